@@ -1,0 +1,60 @@
+# Components come from conda-forge and are installed under .deps.
+# LIBTENSORFLOW=PREFIX uses a libtensorflow 2.19 of your own, with PREFIX/include and PREFIX/lib.
+
+DEPS  := $(CURDIR)/.deps
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+
+PACKAGE_tensorflow := libtensorflow=2.19.1=cpu*
+PACKAGE_opensearch := opensearch=3.5.0
+PACKAGE_lint       := golangci-lint=2.12.2
+
+TENSORFLOW         := $(abspath $(or $(LIBTENSORFLOW),.deps/tensorflow))
+INSTALL_TENSORFLOW := $(if $(LIBTENSORFLOW),,.deps/tensorflow/.installed)
+HAVE_TENSORFLOW    := $(or $(LIBTENSORFLOW),$(CONDA),$(wildcard $(INSTALL_TENSORFLOW)))
+
+export CGO_CFLAGS  := -O2 -I$(TENSORFLOW)/include
+export CGO_LDFLAGS := -L$(TENSORFLOW)/lib -Wl,-rpath,$(TENSORFLOW)/lib
+
+EDGE := bin/forewarn bin/out_forewarn.so
+FULL := bin/forewarn-tf bin/out_forewarn_tf.so
+
+.PHONY: build demo test lint clean $(EDGE) $(FULL)
+
+build: $(EDGE) $(if $(HAVE_TENSORFLOW),$(FULL))
+ifeq ($(HAVE_TENSORFLOW),)
+	@echo "Built $(EDGE). For $(FULL), which need libtensorflow,"
+	@echo "put micromamba, mamba or conda on the PATH, or run: make build LIBTENSORFLOW=PREFIX"
+endif
+
+bin/forewarn:
+	go build -o $@ ./cmd/forewarn
+
+bin/out_forewarn.so:
+	go build -buildmode=c-shared -o $@ ./plugin
+
+bin/forewarn-tf: $(INSTALL_TENSORFLOW)
+	go build -tags tensorflow -o $@ ./cmd/forewarn
+
+bin/out_forewarn_tf.so: $(INSTALL_TENSORFLOW)
+	go build -tags tensorflow -buildmode=c-shared -o $@ ./plugin
+
+test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed
+	go test -tags tensorflow -timeout 20m ./...
+
+lint: $(INSTALL_TENSORFLOW) .deps/lint/.installed
+	go vet ./...
+	go vet -tags tensorflow ./...
+	.deps/lint/bin/golangci-lint run --allow-serial-runners ./...
+	.deps/lint/bin/golangci-lint run --allow-serial-runners --build-tags tensorflow ./...
+
+clean:
+	rm -rf bin
+
+# The mark is written last, so an interrupted install is done again.
+# conda's libcurl needs a newer OpenSSL than Fluent Bit may have loaded, so libtensorflow gets the system's.
+.deps/%/.installed:
+	@test -n "$(CONDA)" || { echo "Cannot install $(PACKAGE_$*): put micromamba, mamba or conda on the PATH." >&2; exit 1; }
+	rm -rf "$(DEPS)/$*"
+	"$(CONDA)" create --yes --quiet --prefix "$(DEPS)/$*" --override-channels --channel conda-forge "$(PACKAGE_$*)"
+	$(if $(filter tensorflow,$*),rm -f "$(DEPS)/$*"/lib/libcurl.so*)
+	touch $@

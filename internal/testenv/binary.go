@@ -1,0 +1,40 @@
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gofrs/flock"
+)
+
+// Binary brings one of the files of "make build" up to date and returns its path: "forewarn", "out_forewarn.so",
+// "forewarn-tf" or "out_forewarn_tf.so".
+func Binary(t testing.TB, name string) string {
+	t.Helper()
+	root := Root(t)
+	if strings.HasSuffix(strings.TrimSuffix(name, ".so"), "tf") && os.Getenv("LIBTENSORFLOW") == "" {
+		component(t, "tensorflow")
+	}
+	// The tests of several packages run at once, and build the same files.
+	must(t, os.MkdirAll(filepath.Join(root, "bin"), 0o755))
+	lock := flock.New(filepath.Join(root, "bin", ".lock"))
+	must(t, lock.Lock())
+	defer lock.Close()
+	if output, err := exec.Command("make", "-C", root, "bin/"+name).CombinedOutput(); err != nil {
+		t.Fatalf("cannot build %s: %v\n%s", name, err, output)
+	}
+	return filepath.Join(root, "bin", name)
+}
+
+// component returns the folder into which "make test" installs the named component.
+func component(t testing.TB, name string) string {
+	t.Helper()
+	dir := filepath.Join(Root(t), ".deps", name)
+	if !exists(filepath.Join(dir, ".installed")) {
+		t.Skipf(`needs %s, which "make test" installs`, name)
+	}
+	return dir
+}
