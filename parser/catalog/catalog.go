@@ -1,0 +1,137 @@
+package catalog
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"forewarn/internal/textfile"
+)
+
+// The files apply in the order of their names.
+//
+//go:embed rules/*.yaml
+var builtIn embed.FS
+
+// Catalog is a site's rules followed by the built-in ones.
+type Catalog struct {
+	entries   []entry
+	siteCount int
+	patterns  []*pattern
+	index     index
+}
+
+// Load returns the built-in catalog under the rules in the site's files. Earlier files win.
+func Load(sitePaths ...string) (*Catalog, error) {
+	c := &Catalog{}
+	for _, path := range sitePaths {
+		text, err := textfile.Read(path)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the catalog: %w", err)
+		}
+		if err := c.add([]byte(text)); err != nil {
+			return nil, fmt.Errorf("cannot use the catalog %q: %w", path, err)
+		}
+	}
+	return c.finish()
+}
+
+// Parse is Load for rules already in memory. An empty text adds nothing.
+func Parse(siteYAML ...[]byte) (*Catalog, error) {
+	c := &Catalog{}
+	for _, text := range siteYAML {
+		if len(text) == 0 {
+			continue
+		}
+		if err := c.add(text); err != nil {
+			return nil, fmt.Errorf("cannot use the catalog: %w", err)
+		}
+	}
+	return c.finish()
+}
+
+func (c *Catalog) finish() (*Catalog, error) {
+	c.siteCount = len(c.entries)
+	names, err := fs.Glob(builtIn, "rules/*.yaml")
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		text, err := builtIn.ReadFile(name)
+		if err == nil {
+			err = c.add(text)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot use the built-in catalog %q: %w", name, err)
+		}
+	}
+	c.index.build(c.patterns)
+	return c, nil
+}
+
+// maxPatterns bounds the work that one line can cause.
+const maxPatterns = 10000
+
+func (c *Catalog) add(text []byte) error {
+	entries, err := decode(text)
+	if err != nil {
+		return err
+	}
+	for i, e := range entries {
+		if slices.ContainsFunc(c.entries, e.equal) {
+			continue // the same file often comes from both the configuration and the model folder
+		}
+		patterns, err := e.compile()
+		if err != nil {
+			return fmt.Errorf("rule %d: %w", i+1, err)
+		}
+		c.entries, c.patterns = append(c.entries, e), append(c.patterns, patterns...)
+		if len(c.patterns) > maxPatterns {
+			return fmt.Errorf("it has over %d patterns: cover similar messages with one pattern and a *", maxPatterns)
+		}
+	}
+	return nil
+}
+
+func decode(text []byte) ([]entry, error) {
+	const shape = `a catalog is "rules:" and a list of rules with the keys match, phrases, role, label, class, operator and unusable; put patterns in quotes`
+	var entries []entry
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	for {
+		var f file
+		err := decoder.Decode(&f)
+		switch {
+		case errors.Is(err, io.EOF) && len(entries) == 0:
+			return nil, errors.New("it holds no rules: " + shape)
+		case errors.Is(err, io.EOF):
+			return entries, nil
+		case err != nil:
+			return nil, fmt.Errorf("%s: %s", strings.Join(strings.Fields(err.Error()), " "), shape)
+		case f.Version > formatVersion:
+			return nil, fmt.Errorf("it has version %d and this Forewarn reads version %d: upgrade Forewarn", f.Version, formatVersion)
+		}
+		entries = append(entries, f.Rules...)
+	}
+}
+
+// Site returns the site's rules as one YAML text that Parse accepts, or nil if there are none.
+func (c *Catalog) Site() []byte { return encode(c.entries[:c.siteCount]) }
+
+// Text returns every rule as YAML, in the order in which they apply.
+func (c *Catalog) Text() []byte { return encode(c.entries) }
+
+func encode(entries []entry) []byte {
+	if len(entries) == 0 {
+		return nil
+	}
+	text, _ := yaml.Marshal(file{Version: formatVersion, Rules: entries}) // strings and booleans always encode
+	return text
+}

@@ -1,0 +1,217 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Variable stands for variable text in a phrase's template.
+const Variable = "<*>"
+
+// In a compiled pattern, control bytes stand for the placeholders.
+const (
+	opNumber = iota + 1
+	opCode
+	opNID
+	opNode
+	opNodes
+	opCount
+)
+
+// maxWord bounds what # and {code} take, which keeps matching linear in the length of a line.
+const maxWord = 64
+
+// captures holds the text that each placeholder took.
+type captures [opCount]string
+
+// glob is a compiled pattern: runs of folded text and placeholders, with any text between them.
+type glob struct {
+	runs       []string
+	head, tail bool // anchored by ^ and $
+}
+
+// pattern is one way to recognise a rule's messages.
+type pattern struct {
+	source   string
+	exact    glob   // for messages
+	shape    glob   // for skeletons
+	numeric  bool   // a match depends on the message's digits, which its skeleton has lost
+	template string // of the phrase that it names; empty if it names none
+	rule     Rule
+}
+
+func compile(source string) (*pattern, error) {
+	if strings.ContainsFunc(source, func(r rune) bool { return r < ' ' && r != '\t' }) {
+		return nil, errors.New("it holds a line break or control character: write it on one line")
+	}
+	text := strings.TrimSpace(source)
+	if strings.Contains(text, ".*") || strings.Contains(text, `\`) {
+		return nil, errors.New("it looks like a regular expression: write plain text, with * for any text and # for a number")
+	}
+	p := &pattern{
+		source:  text,
+		exact:   newGlob(text),
+		shape:   newGlob(string(AppendSkeleton(nil, text))),
+		numeric: strings.ContainsAny(text, "0123456789") || strings.Contains(text, "{code}"),
+	}
+	if len(p.shape.grams()) == 0 {
+		return nil, fmt.Errorf("it would match too much: give at least %d fixed characters in a row", gramLength)
+	}
+	return p, nil
+}
+
+func newGlob(text string) glob {
+	var g glob
+	text, g.head = strings.CutPrefix(text, "^")
+	text, g.tail = strings.CutSuffix(text, "$")
+	g.head = g.head && !strings.HasPrefix(text, "*")
+	g.tail = g.tail && !strings.HasSuffix(text, "*")
+	for placeholder, op := range map[string]rune{"#": opNumber, "{code}": opCode, "{nid}": opNID, "{node}": opNode, "{nodes}": opNodes} {
+		text = strings.ReplaceAll(text, placeholder, string(op))
+	}
+	for run := range strings.SplitSeq(string(AppendFolded(nil, text)), "*") {
+		if run != "" {
+			g.runs = append(g.runs, run)
+		}
+	}
+	return g
+}
+
+// AppendFolded appends text in lower case, with one space for each run of spaces and underscores.
+func AppendFolded(dst []byte, text string) []byte {
+	for i := range len(text) {
+		switch c := text[i]; {
+		case !isGap(c):
+			dst = append(dst, lower(c))
+		case i == 0 || !isGap(text[i-1]):
+			dst = append(dst, ' ')
+		}
+	}
+	return dst
+}
+
+// templateOf spells a pattern as the template of the phrase that it names.
+func templateOf(source string) string {
+	text := strings.TrimSuffix(strings.TrimPrefix(source, "^"), "$")
+	return strings.NewReplacer("*", Variable, "#", Variable, "{nid}", Variable, "{node}", Variable, "{nodes}", Variable).Replace(text)
+}
+
+func (p *pattern) has(op byte) bool {
+	return strings.IndexByte(strings.Join(p.exact.runs, ""), op) >= 0
+}
+
+// match places each run as far left as it fits.
+func (g *glob) match(text string, got *captures) bool {
+	from := 0
+	for r, run := range g.runs {
+		last := len(text) - 1
+		if r == 0 && g.head {
+			for from < len(text) && isGap(text[from]) {
+				from++
+			}
+			last = min(last, from)
+		}
+		end := -1
+		for at := from; at <= last && end < 0; at++ {
+			if c := run[0]; c > ' ' && c != lower(text[at]) || !beginsWord(text, at, run[0]) {
+				continue
+			}
+			end = matchRun(run, text, at, got)
+			if end >= 0 && g.tail && r == len(g.runs)-1 && strings.TrimLeft(text[end:], " \t_.") != "" {
+				end = -1
+			}
+		}
+		if end < 0 {
+			return false
+		}
+		// The gaps on either side of a * may be the same one.
+		from = end
+		if run[len(run)-1] == ' ' {
+			from--
+		}
+	}
+	return true
+}
+
+// beginsWord keeps "Oops" out of "loops", but finds "LNet" in the torn console line "pid 7, ttLNet".
+func beginsWord(text string, at int, first byte) bool {
+	if at == 0 {
+		return true
+	}
+	before := text[at-1]
+	switch {
+	case first == opNode:
+		return !isHostByte(before)
+	case first == ' ':
+		return !isGap(before) || at+1 == len(text) || !isGap(text[at+1])
+	case isDigit(first) || first < ' ':
+		return !isDigit(before)
+	case isLetter(first) && isLetter(before):
+		return isUpper(text[at]) && (isLower(before) || at+1 < len(text) && isLower(text[at+1]))
+	}
+	return true
+}
+
+// matchRun returns where run ends if it stands at text[at:], else -1.
+func matchRun(run, text string, at int, got *captures) int {
+	for i := range len(run) {
+		if at == len(text) {
+			return -1
+		}
+		start := at
+		switch c := run[i]; c {
+		case ' ':
+			at = skip(text, at, len(text), isGap)
+		case opNumber, opCode:
+			at = skip(text, at, maxWord, isAlnum)
+			got[c] = text[start:at]
+			if c == opNumber && !isNumber(got[c]) {
+				return -1
+			}
+		case opNID:
+			at = skip(text, at, maxWord, isDigit)
+			got[c] = text[start:at]
+		case opNode:
+			at = skip(text, at, len(text), isHostByte)
+			got[c] = text[start:at]
+		case opNodes:
+			at = len(text)
+			got[c] = text[start:]
+		default:
+			if c == lower(text[at]) {
+				at++
+			}
+		}
+		if at == start {
+			return -1
+		}
+	}
+	if isDigit(run[len(run)-1]) && at < len(text) && isAlnum(text[at]) {
+		return -1 // "Xid 7" is not "Xid 79"
+	}
+	return at
+}
+
+func skip(text string, at, limit int, in func(byte) bool) int {
+	for end := min(len(text), at+limit); at < end && in(text[at]); {
+		at++
+	}
+	return at
+}
+
+// isNumber accepts a word with a digit, and hexadecimal that happens to have none.
+func isNumber(word string) bool {
+	hex := true
+	for i := range len(word) {
+		if isDigit(word[i]) {
+			return true
+		}
+		hex = hex && byteKinds[word[i]] == 'x'
+	}
+	return hex
+}
+
+func isHostByte(c byte) bool {
+	return isAlnum(c) || c == '-' || c == '.' || c == ',' || c == '[' || c == ']'
+}

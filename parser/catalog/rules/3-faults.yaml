@@ -1,0 +1,5 @@
+rules:
+  - class: job
+    label: error
+    phrases:
+      - "* invoked oom-killer"
