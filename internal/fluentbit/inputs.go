@@ -1,0 +1,107 @@
+package fluentbit
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+func (l *linter) checkInputs() {
+	var tails []*section
+	for _, input := range l.all("input") {
+		if !slices.ContainsFunc(l.outputs, func(output *section) bool { return l.mayFeed(input, output) }) {
+			continue
+		}
+		l.checkValues(input)
+		l.checkStorage(input)
+		if input.name() == "tail" {
+			tails = append(tails, input)
+		}
+		if (input.name() == "tail" || input.name() == "systemd") && input.get("db").value == "" {
+			l.report(input.Position, Warning, "without a DB, %s forgets its place at a restart, and skips or repeats lines: "+
+				"set DB to a file of its own", input.name())
+		}
+	}
+	l.checkCurrentLink(tails)
+}
+
+// mayFeed errs towards yes: some inputs take their tags from the sender, and a filter may rewrite any.
+func (l *linter) mayFeed(input, output *section) bool {
+	tag, match := input.get("tag"), output.get("match")
+	if tag.value == "" || match.value == "" || tag.unset+match.unset != "" || len(l.all("filter", "rewrite_tag")) > 0 {
+		return true
+	}
+	if tagStart, _, varies := strings.Cut(tag.word(), "*"); varies {
+		matchStart, _, _ := strings.Cut(match.word(), "*")
+		return strings.HasPrefix(tagStart, matchStart) || strings.HasPrefix(matchStart, tagStart)
+	}
+	matched, _ := regexp.MatchString("^"+strings.ReplaceAll(regexp.QuoteMeta(match.word()), `\*`, ".*")+"$", tag.word())
+	return matched
+}
+
+func (l *linter) checkStorage(input *section) {
+	storage := input.get("storage.type")
+	kind := storage.word()
+	if kind == "" && l.service("storage.inherit").on() {
+		kind = l.service("storage.type").word()
+	}
+	if storage.unset == "" && (kind != "filesystem" || l.service("storage.path").value == "") {
+		l.report(storage.Position, Warning, "this input's chunks wait in memory, so those not yet taken are lost when Fluent Bit stops: "+
+			"set storage.type filesystem here, and storage.path in the service section")
+	}
+}
+
+// checkCurrentLink looks for the boot session of an XC being read both by its own name and through p0-current.
+func (l *linter) checkCurrentLink(tails []*section) {
+	for _, current := range tails {
+		for _, viaLink := range patterns(current, "path") {
+			if slices.ContainsFunc(tails, func(other *section) bool { return readsTarget(current, viaLink, other) }) {
+				l.report(current.get("path").Position, Warning, "p0-current is a link to one of the p0-* folders, which are also tailed, "+
+					"so lines can be stored and counted twice: tail only p0-[0-9]*")
+				break
+			}
+		}
+	}
+}
+
+// readsTarget reports whether current's pattern passes through p0-current, to files that other reads by their own name.
+func readsTarget(current *section, pattern string, other *section) bool {
+	segments := strings.Split(pattern, "/")
+	for i, segment := range segments {
+		if !strings.HasPrefix(segment, "p0") {
+			continue
+		}
+		through := func(folder string) string {
+			return strings.Join(slices.Concat(segments[:i], []string{folder}, segments[i+1:]), "/")
+		}
+		return reads(current, through("p0-current")) && reads(other, through("p0-20150305t120000"))
+	}
+	return false
+}
+
+// reads takes a file that may itself hold wildcards, which then only wildcards match.
+func reads(tail *section, file string) bool {
+	matches := func(name string) func(string) bool {
+		return func(pattern string) bool {
+			matched, _ := path.Match(pattern, name)
+			return matched
+		}
+	}
+	// Exclude_Path's wildcards cross folders.
+	flatten := strings.NewReplacer("/", "\x00").Replace
+	excluded := slices.ContainsFunc(patterns(tail, "exclude_path"), func(p string) bool { return matches(flatten(file))(flatten(p)) })
+	return !excluded && slices.ContainsFunc(patterns(tail, "path"), matches(file))
+}
+
+func patterns(tail *section, key string) []string {
+	var all []string
+	for _, p := range tail.properties {
+		if p.key == key {
+			for pattern := range strings.SplitSeq(p.value, ",") {
+				all = append(all, strings.TrimSpace(pattern))
+			}
+		}
+	}
+	return all
+}

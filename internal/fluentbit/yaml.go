@@ -1,0 +1,98 @@
+package fluentbit
+
+import (
+	"fmt"
+	"iter"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// readYAML works on nodes, which keep their lines and any repeated keys.
+func (c *configuration) readYAML(path, text string) error {
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if len(document.Content) == 0 {
+		return nil
+	}
+	for key, value := range members(document.Content[0]) {
+		switch strings.ToLower(key.Value) {
+		case "env":
+			c.readVariables(value)
+		case "includes":
+			for _, item := range value.Content {
+				if err := c.include(Position{File: path, Line: item.Line}, filepath.Dir(path), item.Value); err != nil {
+					return err
+				}
+			}
+		case "service":
+			c.addSection(path, "service", value)
+		case "pipeline":
+			for kinds, plugins := range members(value) {
+				for _, plugin := range plugins.Content {
+					c.addSection(path, strings.TrimSuffix(strings.ToLower(kinds.Value), "s"), plugin)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// readVariables takes a map of names to values, or a list of {name, value}.
+func (c *configuration) readVariables(node *yaml.Node) {
+	for name, value := range members(node) {
+		c.variables[name.Value] = value.Value
+	}
+	var list []struct{ Name, Value string }
+	if node.Decode(&list) == nil {
+		for _, variable := range list {
+			c.variables[variable.Name] = variable.Value
+		}
+	}
+}
+
+func (c *configuration) addSection(path, kind string, node *yaml.Node) {
+	s := &section{Position: Position{File: path, Line: node.Line}, kind: kind}
+	for key, value := range members(node) {
+		values := []*yaml.Node{value}
+		if value.Kind == yaml.SequenceNode {
+			values = value.Content // Fluent Bit repeats the key for each
+		}
+		for _, item := range values {
+			s.properties = append(s.properties, property{
+				Position: Position{File: path, Line: item.Line},
+				key:      snakeCase(key.Value),
+				value:    item.Value,
+				mapping:  item.Kind == yaml.MappingNode,
+			})
+		}
+	}
+	c.sections = append(c.sections, s)
+}
+
+func members(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		for i := 0; node.Kind == yaml.MappingNode && i+1 < len(node.Content); i += 2 {
+			if !yield(node.Content[i], node.Content[i+1]) {
+				return
+			}
+		}
+	}
+}
+
+// snakeCase turns stateDir into state_dir, as Fluent Bit does for a key that starts in lower case and has no underscore.
+func snakeCase(key string) string {
+	camel := key != "" && unicode.IsLower(rune(key[0])) && !strings.Contains(key, "_")
+	var snake strings.Builder
+	for _, letter := range key {
+		if camel && unicode.IsUpper(letter) {
+			snake.WriteByte('_')
+		}
+		snake.WriteRune(unicode.ToLower(letter))
+	}
+	return snake.String()
+}
