@@ -1,0 +1,81 @@
+package model
+
+import (
+	"errors"
+	"math"
+
+	"forewarn/internal/history"
+)
+
+// network runs one kind of SavedModel signature. A window holds at least one slot, newest first.
+type network interface {
+	// predict fills out with uncalibrated predictions.
+	predict(windows [][]Slot, out []Prediction) error
+	// forecast returns up to count tokens that are likeliest to come next, one after the other.
+	forecast(window []Slot, count int) ([]Token, error)
+}
+
+// Predictor runs a model for one goroutine.
+type Predictor struct {
+	model   *Model
+	network network
+	slots   []Slot
+	windows [][]Slot
+}
+
+// NewPredictor prepares the model's network.
+func (m *Model) NewPredictor() (*Predictor, error) {
+	network, err := newWindowNetwork(m)
+	if err != nil {
+		return nil, err
+	}
+	return &Predictor{model: m, network: network}, nil
+}
+
+// Predict fills out with one prediction for each window, as of the window's last line.
+// A prediction does not depend on the other windows.
+func (p *Predictor) Predict(windows [][]history.Run, out []Prediction) error {
+	p.slots, p.windows = p.slots[:0], p.windows[:0]
+	for _, window := range windows {
+		p.windows = append(p.windows, p.slotsOf(window))
+	}
+	return p.PredictSlots(p.windows, out)
+}
+
+// PredictSlots is Predict for windows that are already in the network's form.
+func (p *Predictor) PredictSlots(windows [][]Slot, out []Prediction) error {
+	if err := p.network.predict(windows, out); err != nil {
+		return err
+	}
+	horizon := float32(p.model.HorizonSeconds)
+	for i := range windows {
+		o := &out[i]
+		if math.IsNaN(float64(o.Risk + o.Lead + o.LeadLow + o.LeadHigh)) {
+			return errors.New("the model gave a result that is not a number")
+		}
+		o.Risk = p.model.Calibration.Apply(o.Risk)
+		o.Lead = min(max(o.Lead, 0), horizon)
+		o.LeadLow, o.LeadHigh = min(max(o.LeadLow, 0), o.Lead), min(max(o.LeadHigh, o.Lead), horizon)
+	}
+	return nil
+}
+
+// Forecast returns up to count tokens that the model expects after a window.
+func (p *Predictor) Forecast(window []history.Run, count int) ([]Token, error) {
+	p.slots = p.slots[:0]
+	return p.ForecastSlots(p.slotsOf(window), count)
+}
+
+// ForecastSlots is Forecast for a window that is already in the network's form.
+func (p *Predictor) ForecastSlots(window []Slot, count int) ([]Token, error) {
+	return p.network.forecast(window, count)
+}
+
+func (p *Predictor) slotsOf(window []history.Run) []Slot {
+	start := len(p.slots)
+	p.slots = p.model.Vocabulary.Slots(p.slots, window)
+	if len(p.slots) == start {
+		p.slots = append(p.slots, Slot{})
+	}
+	return p.slots[start:min(len(p.slots), start+p.model.Context)]
+}
