@@ -1,0 +1,51 @@
+package config
+
+import (
+	"fmt"
+	"time"
+	_ "time/tzdata" // containers often lack the zone database
+
+	"forewarn/parser"
+	"forewarn/parser/catalog"
+	"forewarn/parser/nodename"
+)
+
+// Site says how to read one site's logs. Training and production must agree on it.
+type Site struct {
+	Timezone  string                `yaml:"timezone"`
+	ISOHeader string                `yaml:"iso_header"`
+	Formats   []parser.CustomFormat `yaml:"formats"`
+	Catalogs  []string              `yaml:"catalogs"`
+	NodeMaps  []string              `yaml:"node_maps"`
+}
+
+// Open reads the site's files. modelCatalog holds the site rules stored in a model folder, and may be nil.
+func (s Site) Open(modelCatalog []byte) (parser.Options, *nodename.Map, error) {
+	zone, err := loadZone(s.Timezone)
+	if err != nil {
+		return parser.Options{}, nil, err
+	}
+	rules, err := catalog.Load(s.Catalogs...)
+	if err != nil {
+		return parser.Options{}, nil, err
+	}
+	if len(modelCatalog) > 0 {
+		if rules, err = catalog.Parse(rules.Site(), modelCatalog); err != nil {
+			return parser.Options{}, nil, fmt.Errorf("cannot combine the model's catalog with the site's: %w", err)
+		}
+	}
+	nodes, err := nodename.LoadMap(s.NodeMaps...)
+	if err != nil {
+		return parser.Options{}, nil, err
+	}
+	return parser.Options{Zone: zone, ISOHeader: parser.ISOHeader(s.ISOHeader), Formats: s.Formats, Catalog: rules}, nodes, nil
+}
+
+// loadZone returns UTC for no name, so that a result does not depend on the machine that computes it.
+func loadZone(name string) (*time.Location, error) {
+	zone, err := time.LoadLocation(name)
+	if err != nil {
+		return nil, fmt.Errorf("unknown time zone %q: give a name such as America/Chicago, UTC or Local", name)
+	}
+	return zone, nil
+}
