@@ -99,7 +99,7 @@ func (e entry) compile() ([]*pattern, error) {
 				return nil, fmt.Errorf("pattern %q: %w", source, err)
 			}
 			if i < len(e.Phrases) {
-				p.template = templateOf(strings.TrimSpace(spellings[0]))
+				p.template = templateOf(spellings[0])
 			}
 			patterns = append(patterns, p)
 		}

@@ -12,6 +12,7 @@ const Variable = "<*>"
 // In a compiled pattern, control bytes stand for the placeholders.
 const (
 	opNumber = iota + 1
+	opWord
 	opCode
 	opNID
 	opNode
@@ -19,8 +20,8 @@ const (
 	opCount
 )
 
-// maxWord bounds what # and {code} take, which keeps matching linear in the length of a line.
-const maxWord = 64
+// maxWord bounds what a placeholder for one word takes, which keeps matching linear in the length of a line.
+const maxWord = 128
 
 // captures holds the text that each placeholder took.
 type captures [opCount]string
@@ -41,18 +42,17 @@ type pattern struct {
 	rule     Rule
 }
 
-func compile(source string) (*pattern, error) {
-	if strings.ContainsFunc(source, func(r rune) bool { return r < ' ' && r != '\t' }) {
+func compile(text string) (*pattern, error) {
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' }) {
 		return nil, errors.New("it holds a line break or control character: write it on one line")
 	}
-	text := strings.TrimSpace(source)
 	if strings.Contains(text, ".*") || strings.Contains(text, `\`) {
 		return nil, errors.New("it looks like a regular expression: write plain text, with * for any text and # for a number")
 	}
 	p := &pattern{
 		source:  text,
 		exact:   newGlob(text),
-		shape:   newGlob(string(AppendSkeleton(nil, text))),
+		shape:   newGlob(string(AppendSkeleton(nil, strings.NewReplacer("#", "0", "{nid}", "0").Replace(text)))),
 		numeric: strings.ContainsAny(text, "0123456789") || strings.Contains(text, "{code}"),
 	}
 	if len(p.shape.grams()) == 0 {
@@ -67,7 +67,7 @@ func newGlob(text string) glob {
 	text, g.tail = strings.CutSuffix(text, "$")
 	g.head = g.head && !strings.HasPrefix(text, "*")
 	g.tail = g.tail && !strings.HasSuffix(text, "*")
-	for placeholder, op := range map[string]rune{"#": opNumber, "{code}": opCode, "{nid}": opNID, "{node}": opNode, "{nodes}": opNodes} {
+	for placeholder, op := range map[string]rune{"#": opNumber, "{word}": opWord, "{code}": opCode, "{nid}": opNID, "{node}": opNode, "{nodes}": opNodes} {
 		text = strings.ReplaceAll(text, placeholder, string(op))
 	}
 	for run := range strings.SplitSeq(string(AppendFolded(nil, text)), "*") {
@@ -93,8 +93,8 @@ func AppendFolded(dst []byte, text string) []byte {
 
 // templateOf spells a pattern as the template of the phrase that it names.
 func templateOf(source string) string {
-	text := strings.TrimSuffix(strings.TrimPrefix(source, "^"), "$")
-	return strings.NewReplacer("*", Variable, "#", Variable, "{nid}", Variable, "{node}", Variable, "{nodes}", Variable).Replace(text)
+	text := strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(source, "^"), "$"))
+	return strings.NewReplacer("*", Variable, "#", Variable, "{word}", Variable, "{nid}", Variable, "{node}", Variable, "{nodes}", Variable).Replace(text)
 }
 
 func (p *pattern) has(op byte) bool {
@@ -143,6 +143,8 @@ func beginsWord(text string, at int, first byte) bool {
 	switch {
 	case first == opNode:
 		return !isHostByte(before)
+	case first == opWord:
+		return !isWordByte(before)
 	case first == ' ':
 		return !isGap(before) || at+1 == len(text) || !isGap(text[at+1])
 	case isDigit(first) || first < ' ':
@@ -166,9 +168,8 @@ func matchRun(run, text string, at int, got *captures) int {
 		case opNumber, opCode:
 			at = skip(text, at, maxWord, isAlnum)
 			got[c] = text[start:at]
-			if c == opNumber && !isNumber(got[c]) {
-				return -1
-			}
+		case opWord:
+			at = skip(text, at, maxWord, isWordByte)
 		case opNID:
 			at = skip(text, at, maxWord, isDigit)
 			got[c] = text[start:at]
@@ -200,17 +201,7 @@ func skip(text string, at, limit int, in func(byte) bool) int {
 	return at
 }
 
-// isNumber accepts a word with a digit, and hexadecimal that happens to have none.
-func isNumber(word string) bool {
-	hex := true
-	for i := range len(word) {
-		if isDigit(word[i]) {
-			return true
-		}
-		hex = hex && byteKinds[word[i]] == 'x'
-	}
-	return hex
-}
+func isWordByte(c byte) bool { return isAlnum(c) || c == '_' || c == '.' || c == '-' }
 
 func isHostByte(c byte) bool {
 	return isAlnum(c) || c == '-' || c == '.' || c == ',' || c == '[' || c == ']'

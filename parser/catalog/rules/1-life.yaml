@@ -4,7 +4,7 @@ rules:
   - role: terminal
     operator: true
     phrases:
-      - "Stop NMI detected on CPU"
+      - ["Stop NMI detected on CPU #", "Stop NMI detected"]
       - "Kernel panic - not syncing: Debug NMI"
       - "Kernel panic - not syncing: sysrq triggered crash"
     match: "Kernel panic - not syncing: *An NMI occurred"
@@ -33,8 +33,10 @@ rules:
       - "Kernel panic - not syncing: *deadlocked on memory"
   - role: terminal
     class: filesystem
-    phrases: "Kernel panic - not syncing: LBUG"
-    match: "Kernel panic - not syncing: VFS"
+    phrases: "Kernel panic - not syncing: LBUG$"
+    match:
+      - "Kernel panic - not syncing: LBUG"
+      - "Kernel panic - not syncing: VFS"
   - role: terminal
     class: panic
     phrases:
@@ -52,7 +54,7 @@ rules:
         - "ec_node_failed*svcid{nodes}"
         - "ec_node_failed|src*|{nodes}"
         - "ec_node_failed{nodes}"
-      - "Nodes {node} not responding, setting DOWN"
+      - ["Nodes {node} not responding, setting DOWN", "Node {node} not responding, setting DOWN"]
       - "Node {node} unexpectedly rebooted"
       - "Heartbeat overdue # seconds for '{node}' (declared dead)"
 
@@ -79,7 +81,7 @@ rules:
     label: safe
     phrases:
       - "Unloading nic compatibility device"
-      - "bpmcd_exit"
+      - "bpmcd_exit:"
       - "System halted"
       - "reboot: Power down"
       - ["reboot: Restarting system", "^Restarting system$"]
@@ -123,12 +125,12 @@ rules:
         - ": Linux version #"
         - "] Linux version #"
       - "Sending ec_node_info with boot code # (NODE_INFO_OS_BOOT) for nid {nid}"
-      - "Wait4Boot:"
-      - "Start PXE over IPv"
-      - "Start HTTP Boot over IPv"
+      - "Wait4Boot: *"
+      - "Start PXE over IPv#"
+      - "Start HTTP Boot over IPv#"
       - "iPXE initialising devices"
-      - ["Kernel command line:", "^Command line: BOOT_IMAGE"]
-      - "dracut-initqueue"
+      - ["^Kernel command line:", "^Command line: BOOT_IMAGE"]
+      - "dracut-initqueue[#]"
     match:
       - "Booting the kernel"
       - "Booting Linux on physical CPU"
@@ -143,7 +145,7 @@ rules:
     label: safe
     phrases:
       - "Sending ec_node_info with boot code * for nid {nid}"
-      - "LNet: Added LNI {nid}@gni "
+      - "LNet: Added LNI {nid}@gni ["
       - "xtnhd has started"
       - "Boot_Check: Starting"
       - "SGI XPMEM kernel module"
@@ -153,4 +155,4 @@ rules:
       - "Lustre: Mounted "
   # Firmware prints this at power-on.
   - role: startup
-    phrases: "ERROR: Type:#; Severity:#; Class:#; Subclass:"
+    phrases: "ERROR: Type:#; Severity:{code}; Class:#; Subclass:"
