@@ -13,7 +13,7 @@ rules:
     class: mce
     phrases:
       - "Kernel panic - not syncing: Fatal Machine check$"
-      - "L0SYSD_MCE: socket"
+      - ["L0SYSD_MCE: socket # core # bank # status *", "L0SYSD_MCE: socket"]
       - "Processor has catastrophic error"
       - "EXTERNAL_MCE_TOOL"
     match:
@@ -145,7 +145,7 @@ rules:
     label: safe
     phrases:
       - "Sending ec_node_info with boot code * for nid {nid}"
-      - "LNet: Added LNI {nid}@gni ["
+      - ["LNet: Added LNI {nid}@gni [*]", "LNet: Added LNI {nid}@gni$"]
       - "xtnhd has started"
       - "Boot_Check: Starting"
       - "SGI XPMEM kernel module"
@@ -155,4 +155,4 @@ rules:
       - "Lustre: Mounted "
   # Firmware prints this at power-on.
   - role: startup
-    phrases: "ERROR: Type:#; Severity:{code}; Class:#; Subclass:"
+    phrases: "ERROR: Type:#; Severity:{code}; Class:#; Subclass:*"

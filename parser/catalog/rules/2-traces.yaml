@@ -40,6 +40,8 @@ rules:
         - "^Code: Unable to access opcode"
         - "^Code: Bad RIP"
         - "^Stack:$"
+        - "^# # #$"
+        - "^# # # #$"
         - "^x# : * x# :"
         - "^x#: * x#:"
         - "^pc : "

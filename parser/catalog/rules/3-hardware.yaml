@@ -32,7 +32,7 @@ rules:
       - ["CPU #: MCE threshold of * exceeded", "MCE threshold of"]
       - "CPU #: logged # bank# correctable MCEs"
       - "Corrected memory errors on page *"
-      - "SOCKET:# CHANNEL:* DIMM:"
+      - "SOCKET:# CHANNEL:* DIMM:*"
       - "Running trigger `page-error-trigger'"
       - "EDAC MC#: # CE *"
       - "CMCI storm detected"
@@ -108,7 +108,7 @@ rules:
       - "LNet: Quiesce start: critical hardware error"
       - "LNet: Quiesce complete: critical hardware error"
       - "LNet: critical hardware error: resetting all resources"
-      - "[gsockets] debug *: critical hardware error: Waiting for"
+      - "[gsockets] debug *: critical hardware error: Waiting for # threads to pause"
       - "AER: Multiple Uncorrected (Fatal) error"
       - "AER: Multiple Uncorrected (Non-Fatal) error"
       - "AER: Uncorrected (Fatal) error"
@@ -134,18 +134,18 @@ rules:
       - "HWERR[*]:{code}:*"
       - ["AER: Multiple Corrected error received", "AER: Multiple Correctable error"]
       - ["AER: Corrected error received", "AER: Correctable error"]
-      - ["PCIe Bus Error: severity=Corrected, type={code}", "PCIe Bus Error: severity=Correctable, type={code}"]
+      - ["PCIe Bus Error: severity=Corrected", "PCIe Bus Error: severity=Correctable"]
       - "device [*] error status/mask=*"
-      - "] Bad TLP"
-      - "] Bad DLLP"
-      - "] Replay Timer Timeout"
+      - ["[*] Bad TLP", "] BadTLP"]
+      - ["[*] Bad DLLP", "] BadDLLP"]
+      - "[*] Replay Timer Timeout"
       - "LNet: Quiesce start: hardware quiesce"
       - "LNet: Quiesce complete: hardware quiesce"
       - "LNet: successful reset of all hardware resources"
-      - "No gnilnd traffic received from *"
+      - ["LNet: No gnilnd traffic received from *", "No gnilnd traffic received from *"]
       - "LNet: could not send to * due to connection setup failure"
-      - "kgnilnd_reaper_dgram_check()"
-      - "kgnilnd_tx_done()) $$ error"
+      - "LNet: *kgnilnd_reaper_dgram_check()*"
+      - "LNet: *kgnilnd_tx_done()) $$ error *"
       - "ipogif_rx_irq:Bad RX packet"
       - "temperature above threshold, cpu clock throttled"
     match:

@@ -27,7 +27,7 @@ rules:
       - "Task in * killed as a result of limit of"
       - "Memory cgroup stats for *"
       - "fork rejected by pids controller"
-      - "mem_cgroup_force_empty: memory usage of"
+      - "mem_cgroup_force_empty: memory usage of *"
     match: ["slurmstepd*error", "slurmd*error:"]
 
   - class: traps
@@ -87,7 +87,7 @@ rules:
       - ["DVS: lnet_mapuvm: *", "lnet_mapuvm: "]
       - "LustreError: *ASSERTION("
       - "LustreError: * LBUG"
-      - "This client was evicted by *"
+      - ["LustreError: * This client was evicted by *", "This client was evicted by *"]
       - "LNET: out of memory at *"
     match:
       - "EXT#-fs error"
@@ -102,16 +102,21 @@ rules:
       - - "LustreError: * operation * failed with *"
         - "LustreError: * operation * to node * failed"
         - "LustreError: * The * operation failed with"
-      - "Connection to MGS (at *) was lost"
-      - ["Connection to * (at *) was lost", "Connection to service * was lost"]
-      - "Connection restored to *"
-      - "Request sent has timed out for slow reply"
-      - "Request sent has timed out for sent delay"
-      - "Request sent has failed due to network error"
+      - ["LustreError: *: Connection to MGS (at *) was lost", "Connection to MGS (at *) was lost"]
+      - ["Lustre: *: Connection to * (at *) was lost", "Connection to * (at *) was lost", "Connection to service * was lost"]
+      - ["Lustre: *: Connection restored to *", "Connection restored to *"]
+      - ["Lustre: * Request sent has timed out for slow reply", "Request sent has timed out for slow reply"]
+      - ["Lustre: * Request sent has timed out for sent delay", "Request sent has timed out for sent delay"]
+      - ["Lustre: * Request sent has failed due to network error", "Request sent has failed due to network error"]
       - ["Lustre: Skipped # previous similar message", "Lustre: *Skipped # previous similar message"]
       - ["LustreError: Skipped # previous similar message", "LustreError: *Skipped # previous similar message"]
-      - "lnet_parse_put()) Dropping PUT from *"
-      - "changed while waiting for the page_fault lock"
+      - "LNet: * Dropping PUT from *"
+      - "Lustre: Client * has started"
+      - "Lustre: Server * is much newer than client version"
+      - "Lustre: Unmounted *"
+      - "Lustre: Evicted from * after server handle changed"
+      - "DVS: file_node_up: adding *"
+      - ["Lustre: * changed while waiting for the page_fault lock", "changed while waiting for the page_fault lock"]
       - ["(Filesystem_Test) WARNING: mkdir of * failed", "(Filesystem_Test) WARNING: mkdir"]
       - "dvs: mount returned error #"
       - "nfs: server * not responding"

@@ -14,6 +14,7 @@ rules:
       - "Received disconnect from *disconnected by user"
       - "Disconnected from user *"
       - "^(*) CMD (*)"
+      - "synchronized to *, stratum #"
       - "^-- MARK --"
       - "craylog: message type: *"
       - "craylog: testing connectivity"
