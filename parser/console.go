@@ -1,0 +1,134 @@
+package parser
+
+import (
+	"strings"
+	"time"
+
+	"forewarn/parser/nodename"
+)
+
+// splitAfterISO tells apart the formats that start with an ISO time. rest follows the time.
+func (p *Parser) splitAfterISO(src *Source, line, rest string, rec *Record, at *moment) bool {
+	if rest != "" && rest[0] != ' ' {
+		return splitPiped(rest, rec)
+	}
+	rest = trimStart(rest)
+	switch {
+	case strings.HasPrefix(rest, "| "):
+		return splitHardwareError(rest[len("| "):], rec)
+	case at.precision == exact && line[len(time.DateTime)] == ',': // dmesg --time-format iso
+		rec.Format, rec.Message = Dmesg, rest
+		return true
+	case at.precision == exact || line[len(time.DateOnly)] == 'T':
+		return p.splitISOHeader(rest, rec)
+	case p.splitOpenCHAMI(rest, rec):
+		return true
+	}
+	if host, _ := cutField(rest); src.bare != ConMan && nodename.IsCname(host) && p.splitISOHeader(rest, rec) {
+		return true
+	}
+	rec.Format, rec.Message = ConMan, decodeCarets(rest)
+	return true
+}
+
+// splitISOHeader reads "host body", which an SMW console and syslog share.
+func (p *Parser) splitISOHeader(s string, rec *Record) bool {
+	host, body := cutField(s)
+	if !isHost(host) {
+		return splitSyslog(SyslogISO, s, rec)
+	}
+	rec.Host = host
+	if splitLLMNoPriority(body, rec) {
+		return true
+	}
+	rec.Format, rec.Message = Console, body
+	// The SMW's logger starts each console file with lines under the SMW's own name.
+	if p.isoHeader == ISOSyslog || p.isoHeader == "" && !nodename.IsCname(host) &&
+		body != "starting" && !strings.HasPrefix(body, "craylog: message type: console") {
+		rec.Format = SyslogISO
+		splitTag(body, rec)
+	}
+	return true
+}
+
+// splitBracketed reads the formats that start with a time in brackets.
+func (p *Parser) splitBracketed(line string, rec *Record, at *moment) bool {
+	if rest, ok := scanCtime(line[1:], at); ok {
+		rec.Format = Dmesg
+		rec.Message, ok = strings.CutPrefix(rest, "]")
+		return ok
+	}
+	rest, ok := p.dates.scanISO(line[1:], at)
+	if !ok {
+		rest, ok = scanClock(line[1:], at)
+		at.precision = noDate
+	}
+	if !ok || !strings.HasPrefix(rest, "]") {
+		return false
+	}
+	rec.Message = trimStart(rest[1:])
+	if host, body, ok := cutBracketedName(rest[1:]); ok {
+		rec.Format, rec.Host, rec.Message = Bracket, host, body
+		return true
+	}
+	rec.Format = Slurm
+	if strings.HasPrefix(rest, "][") || len(trimPrintk(rec.Message)) < len(rec.Message) {
+		rec.Format = BracketISO
+	}
+	return at.precision != noDate
+}
+
+// cutBracketedName cuts "[name]", where name is a cname or an xname.
+func cutBracketedName(s string) (name, rest string, ok bool) {
+	if !strings.HasPrefix(s, "[") {
+		return "", "", false
+	}
+	name, rest, ok = strings.Cut(s[1:], "]")
+	return name, rest, ok && (nodename.IsNode(name) || nodename.IsComponent(name))
+}
+
+// splitHostPrefix reads dmesg output that pdsh or clush gathered: "host: [time] body".
+func (p *Parser) splitHostPrefix(line string, rec *Record, at *moment) bool {
+	host, rest, _ := strings.Cut(line, ":")
+	rest = trimStart(rest)
+	if !isHost(host) || !strings.ContainsAny(host, "0123456789") || !strings.HasPrefix(rest, "[") {
+		return false
+	}
+	rec.Host = host
+	if len(trimPrintk(rest)) < len(rest) {
+		rec.Format, rec.Message, *at = Dmesg, rest, moment{}
+		return true
+	}
+	return p.splitBracketed(rest, rec, at) && rec.Format == Dmesg
+}
+
+// splitCSM reads "console.hostname: xname " before a line of a ConMan file.
+func (p *Parser) splitCSM(line string, rec *Record, at *moment) bool {
+	rest, ok := strings.CutPrefix(line, "console.hostname: ")
+	if !ok {
+		return false
+	}
+	rec.Format = CSMAggregate
+	rec.Host, rest = cutField(rest)
+	rec.Message, *at = p.cutConManLine(rest)
+	return isHost(rec.Host)
+}
+
+// splitOpenCHAMI reads "[xname] " before a line of a ConMan file. Of the two times it keeps the
+// aggregator's, which every line has.
+func (p *Parser) splitOpenCHAMI(s string, rec *Record) bool {
+	host, rest, ok := cutBracketedName(s)
+	if ok {
+		rec.Format, rec.Host = OpenCHAMIAggregate, host
+		rec.Message, _ = p.cutConManLine(trimStart(rest))
+	}
+	return ok
+}
+
+// cutConManLine returns the clean body of a line that may start with a time.
+func (p *Parser) cutConManLine(line string) (body string, at moment) {
+	if rest, ok := p.dates.scanISO(line, &at); ok {
+		return decodeCarets(rest), at
+	}
+	return decodeCarets(line), moment{}
+}

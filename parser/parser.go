@@ -1,0 +1,180 @@
+// Package parser turns a log line into a Record: its time, host, clean message and phrase.
+// It tells the formats apart line by line, so one stream may mix them. No line is refused:
+// one that fits no format comes back whole, as Unparsed. docs/formats.md shows each format.
+package parser
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	syslog "github.com/influxdata/go-syslog/v3"
+	"github.com/influxdata/go-syslog/v3/rfc5424"
+
+	"forewarn/parser/catalog"
+	"forewarn/parser/nodename"
+	"forewarn/parser/phrase"
+	"forewarn/parser/stamp"
+)
+
+// MaxLineLength is the longest line that is parsed. A longer one is delivered as Unparsed.
+const MaxLineLength = 64 << 10
+
+// ISOHeader says what a line that starts "time host " is, since consoles and syslog both write
+// that. When it is empty, a cname as the host means a console.
+type ISOHeader string
+
+// The settings that override the host's name.
+const (
+	ISOConsole ISOHeader = "console"
+	ISOSyslog  ISOHeader = "syslog"
+)
+
+// Options are a site's settings.
+type Options struct {
+	Zone      *time.Location // of times that name none; nil is UTC
+	ISOHeader ISOHeader
+	Formats   []CustomFormat // tried in order, before the built-in formats
+	Catalog   *catalog.Catalog
+}
+
+// Parser is for one goroutine.
+type Parser struct {
+	isoHeader  ISOHeader
+	custom     []customFormat
+	phrases    *phrase.Table
+	structured syslog.Machine
+	dates      dateCache
+	zone       zone
+}
+
+// New checks the options and returns a Parser.
+func New(opts Options) (*Parser, error) {
+	if opts.ISOHeader != "" && opts.ISOHeader != ISOConsole && opts.ISOHeader != ISOSyslog {
+		return nil, fmt.Errorf("unknown ISO header %q; use %q or %q, or leave it out to decide by the host's name", opts.ISOHeader, ISOConsole, ISOSyslog)
+	}
+	if opts.Catalog == nil {
+		return nil, errors.New("cannot parse without a catalog; set Options.Catalog from catalog.Load")
+	}
+	custom, err := compileFormats(opts.Formats)
+	if err != nil {
+		return nil, err
+	}
+	return &Parser{
+		isoHeader:  opts.ISOHeader,
+		custom:     custom,
+		phrases:    phrase.NewTable(opts.Catalog),
+		structured: rfc5424.NewParser(),
+		zone:       zone{location: cmp.Or(opts.Zone, time.UTC)},
+	}, nil
+}
+
+// Parse overwrites rec with the next line of src. near is the line's arrival or its file's
+// modification time: it gives a year to a line that has none, and a time when src has none to lend.
+func (p *Parser) Parse(src *Source, line string, near stamp.Time, rec *Record) {
+	if p.split(src, line, near, rec); rec.Format != Unparsed {
+		p.classify(rec)
+	}
+}
+
+// Complete finishes a record that Fluent Bit has split, whose Time, Host, App and Message are set.
+func (p *Parser) Complete(rec *Record) {
+	rec.Host, rec.App, rec.Message = clean(rec.Host), clean(rec.App), clean(rec.Message)
+	rec.Format, rec.Phrase, rec.Subjects = Unparsed, nil, nil
+	if len(rec.Host) > nodename.MaxLength {
+		rec.Host, rec.Message = "", rec.Host+" "+rec.Message
+	} else if len(rec.Message) <= MaxLineLength && !rec.Broken {
+		rec.Format, rec.Message = Presplit, trimPrintk(rec.Message)
+		p.classify(rec)
+	}
+}
+
+// split is Parse without the phrase.
+func (p *Parser) split(src *Source, line string, near stamp.Time, rec *Record) {
+	*rec = Record{Priority: NoPriority}
+	line = clean(line)
+	var at moment
+	if line == "" || len(line) > MaxLineLength || !p.splitHeader(src, line, rec, &at) {
+		*rec, at = Record{Priority: NoPriority, Host: src.node, Message: line}, moment{}
+	} else {
+		rec.Message = trimPrintk(rec.Message)
+		if rec.Host == "" && !rec.Format.isHSS() {
+			rec.Host = src.node
+		}
+	}
+	p.date(src, &at, near, rec)
+	if rec.Format != ConsumerBlock && !rec.Undated {
+		src.inEvent, src.event = false, ""
+	}
+}
+
+// splitHeader finds the line's format. Like every split function, it fills in rec and at, with
+// the rest of the line as the Message, and reports whether the line fits.
+func (p *Parser) splitHeader(src *Source, line string, rec *Record, at *moment) bool {
+	for i := range p.custom {
+		if p.splitCustom(&p.custom[i], line, rec, at) {
+			return true
+		}
+	}
+	if p.splitBuiltIn(src, line, rec, at) {
+		return true
+	}
+	*rec, *at = Record{Priority: NoPriority}, moment{}
+	return p.splitUndated(src, line, rec, at)
+}
+
+func (p *Parser) splitBuiltIn(src *Source, line string, rec *Record, at *moment) bool {
+	switch line[0] {
+	case '<':
+		return p.splitPriority(line, rec, at)
+	case '[':
+		return p.splitBracketed(line, rec, at)
+	}
+	if rest, ok := p.dates.scanISO(line, at); ok {
+		return p.splitAfterISO(src, line, rest, rec, at)
+	}
+	if rest, ok := scanBSD(line, at); ok {
+		return splitSyslog(SyslogBSD, rest, rec)
+	}
+	if rest, ok := scanCtime(line, at); ok {
+		return openEvent(src, line, rest, rec) || splitPiped(rest, rec)
+	}
+	return p.splitCSM(line, rec, at) || p.splitHostPrefix(line, rec, at)
+}
+
+// splitUndated takes the lines that have no header.
+func (p *Parser) splitUndated(src *Source, line string, rec *Record, at *moment) bool {
+	rec.Message = line
+	switch {
+	case continueEvent(src, line, rec):
+		at.continues = src.inEvent
+	case isMarker(line):
+		rec.Format = Marker
+	case len(trimPrintk(line)) < len(line) && line[0] == '[':
+		rec.Format = Dmesg
+	case src.bare == ConMan:
+		rec.Format, rec.Message = ConMan, decodeCarets(line)
+	default:
+		rec.Format = src.bare
+	}
+	return rec.Format != Unparsed
+}
+
+// isMarker reports whether ConMan, CSM or journalctl wrote the line about the log itself.
+func isMarker(line string) bool {
+	return strings.HasPrefix(line, "<ConMan> ") || line == "Starting aggregation log" ||
+		strings.HasPrefix(line, "-- ") && strings.HasSuffix(line, " --")
+}
+
+func (p *Parser) classify(rec *Record) {
+	rec.Phrase = p.phrases.Lookup(rec.Message)
+	switch rule := rec.Phrase.Rule; {
+	case !rule.NamesOthers():
+	case rec.Format.isHSS():
+		rec.Subjects = eventVictims(rec)
+	default:
+		rec.Subjects = rule.Subjects(rec.Message)
+	}
+}

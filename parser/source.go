@@ -1,0 +1,58 @@
+package parser
+
+import (
+	"path/filepath"
+	"strings"
+
+	"forewarn/parser/nodename"
+	"forewarn/parser/stamp"
+)
+
+// Source is what one file or stream carries from line to line. It may be copied and compared,
+// and it holds on to no line.
+type Source struct {
+	node string // from the name, for lines that have no host
+	bare Format // of a line with no header at all; Unparsed unless the name promises such lines
+
+	last   stamp.Time // of the latest dated line
+	offset int32
+
+	inEvent bool   // a multi-line consumer record is open
+	event   string // its name, once seen
+}
+
+// NewSource starts a file or stream. Its name is a path or a Fluent Bit tag.
+func NewSource(name string) Source {
+	name = strings.ToLower(name)
+	file := filepath.Base(name)
+	var src Source
+	if nodes := nodename.Mentions(filepath.Base(filepath.Dir(name)) + "/" + file); len(nodes) > 0 {
+		src.node = nodes[len(nodes)-1]
+	}
+	if at := strings.LastIndex(file, "console."); at >= 0 {
+		console, _, _ := strings.Cut(file[at+len("console."):], ".")
+		console = trimRotationDate(console)
+		if console == src.node && console != "" || strings.Contains(name, "conman") && looksLikeMachine(console) {
+			src.node, src.bare = console, ConMan
+		}
+	}
+	if strings.Contains(file, "dmesg") {
+		src.bare = Dmesg
+	}
+	return src
+}
+
+// trimRotationDate drops the -YYYYMMDD that logrotate adds, and whatever follows it.
+func trimRotationDate(name string) string {
+	for i := range len(name) {
+		if name[i] == '-' && countDigits(name[i+1:]) >= len("YYYYMMDD") {
+			return name[:i]
+		}
+	}
+	return name
+}
+
+// looksLikeMachine tells ncn-w001 in console.ncn-w001 from a file suffix or a rotation number.
+func looksLikeMachine(name string) bool {
+	return len(name) > len("bz2") && isHost(name) && !isDigit(name[0]) && strings.ContainsAny(name, "0123456789")
+}
