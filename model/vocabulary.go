@@ -14,7 +14,7 @@ type Word struct {
 	ID       phrase.ID     `json:"id"`
 	Template string        `json:"template"`
 	Label    catalog.Label `json:"label"`
-	// Token is zero for a phrase that the network does not read. Variants of one message share a token.
+	// Token is zero for a phrase that the network does not read.
 	Token Token `json:"token,omitempty"`
 	// Precursor says that the phrase comes before failures more often than chance, so the network runs on it.
 	Precursor bool `json:"precursor,omitempty"`

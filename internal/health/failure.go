@@ -12,13 +12,14 @@ import (
 
 // Failure is one node going down unasked.
 type Failure struct {
-	Time     stamp.Time
-	Offset   int32 // the line's own zone, in seconds east of UTC
-	Node     string
-	Class    catalog.Class
-	Operator bool // possibly an operator's doing
-	Line     string
-	Phrase   phrase.ID // zero for a ticket
+	Time      stamp.Time
+	Offset    int32 // the line's own zone, in seconds east of UTC
+	Node      string
+	Class     catalog.Class
+	Operator  bool // possibly an operator's doing
+	Predicted bool // an alert was open
+	Line      string
+	Phrase    phrase.ID // zero for a ticket
 }
 
 // LocalTime is the failure's time as its line gave it.

@@ -1,6 +1,8 @@
 package history
 
 import (
+	"slices"
+
 	"forewarn/parser/stamp"
 )
 
@@ -40,4 +42,24 @@ func (c *Crowd) Join(node uint32, at stamp.Time) uint8 {
 	}
 	c.nodes[seat], c.seconds[seat] = node, now
 	return min(others, MaxCrowd)
+}
+
+// Recall is Join for stored lines, which come in no order: it keeps the latest.
+func (c *Crowd) Recall(node uint32, at stamp.Time) {
+	now := uint32(at / 1e6)
+	oldest := 0
+	for i := range crowdSeats {
+		if c.nodes[i] == node {
+			oldest = i
+			break
+		}
+		if c.seconds[i] < c.seconds[oldest] {
+			oldest = i
+		}
+	}
+	if c.seconds[oldest] < now {
+		c.nodes[oldest], c.seconds[oldest] = node, now
+	}
+	// The next newcomer must take the stalest seat.
+	c.next = uint8(slices.Index(c.seconds[:], slices.Min(c.seconds[:])))
 }

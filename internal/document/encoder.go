@@ -1,0 +1,245 @@
+package document
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/zeebo/xxh3"
+
+	"forewarn/internal/alert"
+	"forewarn/internal/pipeline"
+	"forewarn/model"
+	"forewarn/parser"
+	"forewarn/parser/nodename"
+)
+
+// Selection says which documents a site wants. Alerts are in every one.
+type Selection string
+
+const (
+	All               Selection = "all"
+	AtRisk            Selection = "at-risk" // lines of nodes at risk, and lines that show a failure
+	AlertsAndFailures Selection = "alerts-and-failures"
+	AlertsOnly        Selection = "alerts"
+)
+
+// Validate reports a selection that does not exist. The empty one means All.
+func (s Selection) Validate() error {
+	if !slices.Contains([]Selection{"", All, AtRisk, AlertsAndFailures, AlertsOnly}, s) {
+		return fmt.Errorf("%q is no choice of records: use %s, %s, %s or %s", string(s), All, AtRisk, AlertsAndFailures, AlertsOnly)
+	}
+	return nil
+}
+
+// Includes reports whether the selection wants an event.
+func (s Selection) Includes(event *pipeline.Event) bool {
+	switch s {
+	case AlertsOnly:
+		return false
+	case AlertsAndFailures:
+		return len(event.Failures) > 0
+	case AtRisk:
+		return len(event.Failures) > 0 || event.AtRisk
+	}
+	return true
+}
+
+// Encoder writes documents in the Elastic Common Schema. It serves one goroutine.
+type Encoder struct {
+	selection Selection
+	clock     clock
+
+	model       *model.Model // whose texts follow
+	modelMember []byte
+	leadClasses []string
+}
+
+// NewEncoder returns an encoder of the selected documents.
+func NewEncoder(selection Selection) *Encoder { return &Encoder{selection: selection} }
+
+// Events appends a document for each selected record. ids is parallel to records, or nil where nothing needs them.
+func (e *Encoder) Events(dst *Batch, records []parser.Record, ids []ID, out *pipeline.Output) {
+	if e.selection == AlertsOnly {
+		return
+	}
+	if e.model != out.Model {
+		e.model, e.modelMember = out.Model, nil
+		if m := out.Model; m != nil {
+			e.modelMember, e.leadClasses = appendModel(nil, m.ID, m.Starter), m.LeadClasses.Names()
+		}
+	}
+	for i := range records {
+		if !e.selection.Includes(&out.Events[i]) {
+			continue
+		}
+		dst.JSON = e.appendEvent(dst.JSON, &records[i], &out.Events[i])
+		entry := Entry{Time: records[i].Time, End: len(dst.JSON)}
+		if ids != nil {
+			entry.ID = ids[i]
+		}
+		dst.Entries = append(dst.Entries, entry)
+	}
+}
+
+func (e *Encoder) appendEvent(b []byte, record *parser.Record, event *pipeline.Event) []byte {
+	b = e.clock.append(append(b, `{"@timestamp":`...), record.Time)
+	if record.Phrase == nil || record.Broken {
+		b = append(b, `,"event":{"kind":"pipeline_error"}`...)
+	} else {
+		b = append(b, `,"event":{"kind":"event"}`...)
+	}
+	if host := record.Host; host != "" {
+		if event.Node != nil {
+			host = event.Node.Name
+		}
+		b = append(AppendString(append(b, `,"host":{"name":`...), host), '}')
+	}
+	b = AppendString(append(b, `,"message":`...), record.Message)
+	b = appendSyslog(b, record)
+	if record.Extra != "" {
+		b = append(append(b, ','), record.Extra...)
+	}
+
+	b = appendShare(append(b, `,"forewarn":{"risk":`...), event.Prediction.Risk)
+	if event.AtRisk {
+		b = appendOutlook(b, event.Prediction, e.leadClasses[e.model.LeadClasses.Of(event.Prediction.Lead)])
+	}
+	if record.Phrase != nil {
+		b = append(b, `,"phrase":{"id":"`...)
+		for shift := 60; shift >= 0; shift -= 4 {
+			b = append(b, hexDigits[record.Phrase.ID>>shift&15])
+		}
+		b = append(append(append(b, `","label":"`...), event.Label.String()...), `"}`...)
+	}
+	if event.Node != nil {
+		b = appendLocation(b, event.Node.Location, event.Node.NID)
+	}
+	if len(event.Subjects) > 0 || len(event.Failures) > 0 {
+		b = appendNotice(b, event)
+	}
+	if record.Session != "" {
+		b = AppendString(append(b, `,"session":`...), record.Session)
+	}
+	if record.Original != "" {
+		b = append(append(append(b, `,"original":{`...), record.Original...), '}')
+	}
+	return append(append(b, e.modelMember...), "}}\n"...)
+}
+
+func appendSyslog(b []byte, record *parser.Record) []byte {
+	if record.App != "" {
+		b = AppendString(append(b, `,"process":{"name":`...), record.App)
+		if pid, ok := processID(record.PID); ok {
+			b = appendInt(append(b, `,"pid":`...), pid)
+		}
+		b = append(b, '}')
+	}
+	if record.Priority >= 0 && record.Phrase != nil {
+		b = append(appendInt(append(b, `,"log":{"syslog":{"priority":`...), int(record.Priority)), "}}"...)
+	}
+	return b
+}
+
+// processID reads a pid. Syslog allows any word there, and the schema only a number.
+func processID(text string) (int, bool) {
+	if text == "" || text[0] < '0' || text[0] > '9' {
+		return 0, false
+	}
+	pid, err := strconv.Atoi(text)
+	return pid, err == nil
+}
+
+func appendNotice(b []byte, event *pipeline.Event) []byte {
+	if len(event.Subjects) > 0 {
+		b = append(b, `,"subject":[`...)
+		for _, subject := range event.Subjects {
+			b = append(AppendString(b, subject.Name), ',')
+		}
+		b[len(b)-1] = ']'
+	}
+	if len(event.Failures) > 0 {
+		b = append(b, `,"failure":[`...)
+		for _, failure := range event.Failures {
+			b = AppendString(append(b, `{"node":`...), failure.Node)
+			b = AppendString(append(b, `,"class":`...), string(failure.Class))
+			b = strconv.AppendBool(append(b, `,"possibly_operator":`...), failure.Operator)
+			b = append(strconv.AppendBool(append(b, `,"predicted":`...), failure.Predicted), "},"...)
+		}
+		b[len(b)-1] = ']'
+	}
+	return b
+}
+
+func appendOutlook(b []byte, p model.Prediction, leadClass string) []byte {
+	b = appendSeconds(append(b, `,"lead_seconds":`...), p.Lead)
+	b = appendSeconds(append(b, `,"lead_low_seconds":`...), p.LeadLow)
+	b = appendSeconds(append(b, `,"lead_high_seconds":`...), p.LeadHigh)
+	b = AppendString(append(b, `,"lead_class":`...), leadClass)
+	return AppendString(append(b, `,"failure_class":`...), string(p.Class))
+}
+
+func appendLocation(b []byte, at nodename.Location, nid int) []byte {
+	switch {
+	case at.Cabinet != "":
+		b = append(append(b, `,"location":{"cabinet":"`...), at.Cabinet...)
+		b = appendInt(append(b, `","chassis":`...), at.Chassis)
+		b = appendInt(append(b, `,"slot":`...), at.Slot)
+		if at.Cabinet[0] == 'x' {
+			b = appendInt(append(b, `,"board":`...), at.Board)
+		}
+		b = appendInt(append(b, `,"node":`...), at.Node)
+		if nid >= 0 {
+			b = appendInt(append(b, `,"nid":`...), nid)
+		}
+		return append(b, '}')
+	case nid >= 0:
+		return append(appendInt(append(b, `,"location":{"nid":`...), nid), '}')
+	}
+	return b
+}
+
+func appendModel(b []byte, id string, starter bool) []byte {
+	b = AppendString(append(b, `,"model":{"id":`...), id)
+	if starter {
+		b = append(b, `,"starter":true`...)
+	}
+	return append(b, '}')
+}
+
+// Alerts appends a document for each alert that fired or ended.
+func (e *Encoder) Alerts(dst *Batch, out *pipeline.Output) {
+	for i := range out.Alerts {
+		a := &out.Alerts[i]
+		dst.JSON = e.appendAlert(dst.JSON, a)
+		dst.Entries = append(dst.Entries, Entry{ID: xxh3.HashString128(a.ID + string(a.State)).Bytes(), Time: a.Changed, End: len(dst.JSON)})
+	}
+}
+
+func (e *Encoder) appendAlert(b []byte, a *alert.Alert) []byte {
+	b = e.clock.append(append(b, `{"@timestamp":`...), a.Changed)
+	b = AppendString(append(b, `,"event":{"kind":"alert"},"host":{"name":`...), a.Node)
+	b = AppendString(append(b, `},"message":`...), a.Sentence())
+	b = appendShare(append(b, `,"forewarn":{"risk":`...), a.Prediction.Risk)
+	b = appendOutlook(b, a.Prediction, a.LeadClass)
+	at, _ := nodename.Locate(a.Node)
+	b = appendLocation(b, at, a.NID)
+	b = AppendString(append(b, `,"alert":{"id":`...), a.ID)
+	b = AppendString(append(b, `,"state":`...), string(a.State))
+	b = append(e.clock.append(append(b, `,"raised":`...), a.Raised), '}')
+	b = AppendString(append(b, `,"action":`...), a.Action)
+	if a.Chain != "" {
+		b = AppendString(append(b, `,"chain":`...), a.Chain)
+	}
+	b = append(b, `,"evidence":[`...)
+	for i, line := range a.Evidence {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = e.clock.append(append(b, `{"time":`...), line.Time)
+		b = AppendString(append(b, `,"message":`...), line.Message)
+		b = appendInt(append(b, `,"count":`...), line.Count)
+		b = append(appendShare(append(b, `,"contribution":`...), line.Contribution), '}')
+	}
+	return append(appendModel(append(b, ']'), a.Model, a.Starter), "}}\n"...)
+}

@@ -1,0 +1,63 @@
+package document
+
+import "strings"
+
+// Field is one field that we write.
+type Field struct {
+	Name string
+	Type string // its type in the index
+}
+
+// Fields returns every field that we write. docs/fields.md gives their meanings.
+func Fields() []Field {
+	return []Field{
+		{"@timestamp", "date_nanos"},
+		{"event.kind", "keyword"},
+		{"host.name", "keyword"},
+		{"message", "text"},
+		{"process.name", "keyword"},
+		{"process.pid", "long"},
+		{"log.syslog.priority", "long"},
+		{"forewarn.risk", "float"},
+		{"forewarn.lead_seconds", "float"},
+		{"forewarn.lead_low_seconds", "float"},
+		{"forewarn.lead_high_seconds", "float"},
+		{"forewarn.lead_class", "keyword"},
+		{"forewarn.failure_class", "keyword"},
+		{"forewarn.phrase.id", "keyword"},
+		{"forewarn.phrase.label", "keyword"},
+		{"forewarn.location.cabinet", "keyword"},
+		{"forewarn.location.chassis", "integer"},
+		{"forewarn.location.slot", "integer"},
+		{"forewarn.location.board", "integer"},
+		{"forewarn.location.node", "integer"},
+		{"forewarn.location.nid", "long"},
+		{"forewarn.subject", "keyword"},
+		{"forewarn.failure.node", "keyword"},
+		{"forewarn.failure.class", "keyword"},
+		{"forewarn.failure.possibly_operator", "boolean"},
+		{"forewarn.failure.predicted", "boolean"},
+		{"forewarn.session", "keyword"},
+		{"forewarn.original", "object"},
+		{"forewarn.alert.id", "keyword"},
+		{"forewarn.alert.state", "keyword"},
+		{"forewarn.alert.raised", "date"},
+		{"forewarn.action", "keyword"},
+		{"forewarn.chain", "keyword"},
+		{"forewarn.evidence.time", "date"},
+		{"forewarn.evidence.message", "text"},
+		{"forewarn.evidence.count", "integer"},
+		{"forewarn.evidence.contribution", "float"},
+		{"forewarn.model.id", "keyword"},
+		{"forewarn.model.starter", "boolean"},
+	}
+}
+
+// Reserved reports whether a record's own key would collide with ours, dotted keys included.
+func Reserved(key string) bool {
+	switch top, _, _ := strings.Cut(key, "."); top {
+	case "@timestamp", "event", "host", "message", "process", "log", "forewarn":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,98 @@
+package document
+
+import (
+	"encoding/binary"
+	"math"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	"forewarn/parser/stamp"
+)
+
+const hexDigits = "0123456789abcdef"
+
+// AppendString appends s as a JSON string. Invalid UTF-8 becomes U+FFFD.
+func AppendString(dst []byte, s string) []byte {
+	dst = append(dst, '"')
+	for {
+		plain := plainPrefix(s)
+		dst, s = append(dst, s[:plain]...), s[plain:]
+		if s == "" {
+			return append(dst, '"')
+		}
+		r, size := utf8.DecodeRuneInString(s)
+		switch {
+		case r == '"' || r == '\\':
+			dst = append(dst, '\\', byte(r))
+		case r < ' ':
+			dst = append(dst, '\\', 'u', '0', '0', hexDigits[r>>4], hexDigits[r&15])
+		default:
+			dst = utf8.AppendRune(dst, r)
+		}
+		s = s[size:]
+	}
+}
+
+// plainPrefix returns how many leading bytes of s are printable ASCII that needs no escape. It tests eight at a time.
+func plainPrefix(s string) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	i := 0
+	for ; i+8 <= len(s); i += 8 {
+		word := binary.LittleEndian.Uint64([]byte(s[i : i+8]))
+		if (word|(word-' '*ones)|((word^'"'*ones)-ones)|((word^'\\'*ones)-ones))&highs != 0 {
+			break
+		}
+	}
+	for i < len(s) && s[i] >= ' ' && s[i] < utf8.RuneSelf && s[i] != '"' && s[i] != '\\' {
+		i++
+	}
+	return i
+}
+
+// clock prints times. Lines come in order, so it keeps the text of the date.
+type clock struct {
+	day  stamp.Time
+	date []byte
+}
+
+// The times that RFC 3339 can spell.
+const (
+	microsPerDay            = 86400e6
+	earliestTime stamp.Time = -719162 * microsPerDay
+	latestTime   stamp.Time = 2932897*microsPerDay - 1
+)
+
+func (c *clock) append(dst []byte, t stamp.Time) []byte {
+	t = min(max(t, earliestTime), latestTime)
+	if c.date == nil || t < c.day || t >= c.day+microsPerDay {
+		midnight := t.UTC().Truncate(24 * time.Hour)
+		c.day, c.date = stamp.Of(midnight), midnight.AppendFormat(c.date[:0], `"2006-01-02T`)
+	}
+	seconds, micros := uint32((t-c.day)/1e6), uint32((t-c.day)%1e6)
+	h, m, s, a, b, d := seconds/3600, seconds/60%60, seconds%60, micros/1e4, micros/100%100, micros%100
+	return append(append(dst, c.date...),
+		tens(h), units(h), ':', tens(m), units(m), ':', tens(s), units(s), '.',
+		tens(a), units(a), tens(b), units(b), tens(d), units(d), 'Z', '"')
+}
+
+func tens(n uint32) byte  { return '0' + byte(n/10) }
+func units(n uint32) byte { return '0' + byte(n%10) }
+
+func appendInt(dst []byte, n int) []byte { return strconv.AppendInt(dst, int64(n), 10) }
+
+// appendShare prints a number from 0 to 1 with four decimals. There is always a point,
+// so that an index without our template still maps the field as a float.
+func appendShare(dst []byte, share float32) []byte {
+	n := uint32(share*1e4 + 0.5)
+	if n == 0 {
+		return append(dst, "0.0"...)
+	}
+	return append(dst, units(n/1e4), '.', units(n/1000), units(n/100), units(n/10), units(n))
+}
+
+// appendSeconds prints a duration with one decimal.
+func appendSeconds(dst []byte, seconds float32) []byte {
+	tenths := uint32(math.Round(float64(seconds) * 10))
+	return append(appendInt(dst, int(tenths/10)), '.', units(tenths))
+}

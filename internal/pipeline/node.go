@@ -1,0 +1,154 @@
+package pipeline
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"forewarn/internal/alert"
+	"forewarn/internal/health"
+	"forewarn/internal/history"
+	"forewarn/model"
+	"forewarn/parser"
+	"forewarn/parser/nodename"
+	"forewarn/parser/stamp"
+)
+
+// MaxNodes bounds the hosts that are followed. Lines of any further host are delivered without predictions.
+const MaxNodes = 1 << 20
+
+// tidyLines is how many lines pass between two sweeps of old history. It spans several of Fluent Bit's chunks.
+const tidyLines = 1 << 17
+
+// Node is one host that logs.
+type Node struct {
+	Name     string
+	Location nodename.Location // its Cabinet is empty where the name tells no place
+	NID      int               // -1 where unknown
+	Key      uint32            // tells nodes apart in a crowd
+
+	component bool // a blade, router or the like: it logs, but is no node that could fail
+	changed   bool
+	heard     bool // since the last sweep
+	health    health.State
+	history   history.History
+	predicted stamp.Time
+	outlook   model.Prediction // as of predicted
+	alert     *alert.Alert     // the latest, ended or not
+	alertFeed parser.Format    // of the line that raised it
+}
+
+// roster finds nodes by any spelling of their names.
+type roster struct {
+	names     *nodename.Map
+	byName    map[string]*Node
+	bySpelled map[string]*Node
+	changed   []*Node
+	refused   uint64
+
+	lines  int        // since the last sweep
+	oldest stamp.Time // among those lines
+}
+
+func newRoster(names *nodename.Map) *roster {
+	return &roster{names: names, byName: map[string]*Node{}, bySpelled: map[string]*Node{}, oldest: math.MaxInt64}
+}
+
+// find returns nil for no host, and for a new one past the limit.
+func (r *roster) find(host string) *Node {
+	node := r.bySpelled[host]
+	if node == nil {
+		if host == "" {
+			return nil
+		}
+		if node = r.named(r.names.Resolve(host)); node == nil {
+			return nil
+		}
+		if host == node.Name {
+			host = node.Name
+		} else {
+			host = strings.Clone(host)
+		}
+		if len(r.bySpelled) < 2*MaxNodes {
+			r.bySpelled[host] = node
+		}
+	}
+	node.heard = true
+	return node
+}
+
+func (r *roster) named(name string) *Node {
+	if node := r.byName[name]; node != nil {
+		return node
+	}
+	if len(r.byName) >= MaxNodes || len(name) > nodename.MaxLength {
+		r.refused++
+		return nil
+	}
+	name = strings.Clone(name)
+	node := &Node{Name: name, NID: -1, Key: uint32(xxh3.HashString(name)), component: nodename.IsComponent(name)}
+	node.Location, _ = nodename.Locate(name)
+	if nid, ok := r.names.NID(name); ok {
+		node.NID = nid
+	}
+	r.byName[name] = node
+	return node
+}
+
+// learn makes a nid another name of host.
+func (r *roster) learn(nid int, host string) {
+	if !r.names.Learn(nid, host) {
+		return
+	}
+	if node := r.find(host); node != nil {
+		node.NID = nid
+		r.touch(node)
+	}
+	for _, format := range []string{"nid%05d", "nid%06d"} {
+		delete(r.bySpelled, fmt.Sprintf(format, nid))
+	}
+}
+
+// touch marks a node as needing to be stored again.
+func (r *roster) touch(node *Node) {
+	if !node.changed {
+		node.changed = true
+		r.changed = append(r.changed, node)
+	}
+}
+
+// tidy now and then frees history that no window can reach. It goes by the oldest recent line,
+// so neither a wild time nor a feed that runs ahead of another erases anything.
+func (r *roster) tidy(at stamp.Time, m *model.Model) {
+	r.oldest = min(r.oldest, at)
+	if r.lines++; r.lines < tidyLines {
+		return
+	}
+	full := len(r.byName) >= MaxNodes
+	for name, node := range r.byName {
+		if m != nil {
+			node.history.Forget(r.oldest.Add(-m.Horizon()))
+		}
+		if len(node.history.Runs()) == 0 {
+			node.history = history.History{}
+			if full && !node.heard && (node.alert == nil || node.alert.State != alert.Firing) {
+				delete(r.byName, name)
+			}
+		}
+		node.heard = false
+	}
+	if full {
+		maps.DeleteFunc(r.bySpelled, func(_ string, node *Node) bool { return r.byName[node.Name] != node })
+		r.changed = slices.DeleteFunc(r.changed, func(node *Node) bool { return r.byName[node.Name] != node })
+	}
+	r.lines, r.oldest = 0, math.MaxInt64
+}
+
+// Nodes returns how many hosts are followed, and how many lines named a host past the limit.
+func (p *Pipeline) Nodes() (followed int, refused uint64) {
+	return len(p.nodes.byName), p.nodes.refused
+}

@@ -1,0 +1,152 @@
+// Package pipeline takes parsed records through node health, history and the model, to risks and alerts.
+//
+// The plugin, the agent, replay, evaluation and training all use it. Results depend on the records' own times
+// and on nothing later, and input in time order gives the same results however it is cut into calls.
+package pipeline
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"forewarn/internal/alert"
+	"forewarn/internal/health"
+	"forewarn/model"
+	"forewarn/parser"
+	"forewarn/parser/catalog"
+	"forewarn/parser/nodename"
+	"forewarn/parser/stamp"
+)
+
+// Options configures a Pipeline.
+type Options struct {
+	Model   *model.Model  // nil: failures are found, and nothing is predicted
+	Nodes   *nodename.Map // the pipeline teaches it the nids that it reads
+	Actions alert.Actions // nil: the defaults
+}
+
+// Pipeline holds the state of every node. It serves one goroutine.
+type Pipeline struct {
+	model   *model.Model
+	nodes   *roster
+	scorer  *scorer // nil without a model
+	watcher watcher
+	out     Output
+}
+
+// New returns a pipeline that knows no node yet.
+func New(options Options) (*Pipeline, error) {
+	if options.Nodes == nil {
+		options.Nodes = nodename.NewMap()
+	}
+	if options.Actions == nil {
+		options.Actions = alert.DefaultActions()
+	}
+	p := &Pipeline{model: options.Model, nodes: newRoster(options.Nodes)}
+	p.out.Model = options.Model
+	p.watcher = watcher{nodes: p.nodes, actions: options.Actions, out: &p.out}
+	if options.Model != nil {
+		var err error
+		if p.scorer, err = newScorer(options.Model); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// Process enriches records. The output is valid until the next call.
+// If the model fails, the output is complete but for the predictions, and the error says why.
+func (p *Pipeline) Process(records []parser.Record) (*Output, error) {
+	out := &p.out
+	out.Events = slices.Grow(out.Events[:0], len(records))[:len(records)]
+	out.Alerts, out.Failures = out.Alerts[:0], out.Failures[:0]
+
+	// The network runs between the two passes of each stride, on all of its windows at once.
+	var failure error
+	for start := 0; start < len(records); {
+		end := start
+		for ; end < len(records) && end-start < stride && !p.scorer.full(); end++ {
+			p.observe(end, &records[end], &out.Events[end])
+		}
+		questions, err := p.scorer.answer()
+		failure = cmp.Or(failure, err)
+		for i := start; i < end; i++ {
+			before := len(out.Alerts)
+			for ; len(questions) > 0 && questions[0].record == i; questions = questions[1:] {
+				failure = cmp.Or(failure, p.watcher.consider(&questions[0], &records[i], &out.Events[i], p.scorer))
+			}
+			p.watcher.follow(&records[i], &out.Events[i])
+			out.Events[i].alerts = int32(len(out.Alerts) - before)
+		}
+		start = end
+	}
+	return out, failure
+}
+
+// stride is how many records go through the first pass before the second, while they are still in cache.
+const stride = 1024
+
+// observe is the first pass: it updates health and history, and queues what the network must see.
+func (p *Pipeline) observe(index int, record *parser.Record, event *Event) {
+	*event = Event{Verdict: health.Ignored}
+	if record.Phrase == nil {
+		event.Node = p.nodes.find(record.Host)
+		return
+	}
+	rule := record.Phrase.Rule
+	if nid, host, ok := record.NID(); ok {
+		p.nodes.learn(nid, host)
+	}
+	node := p.nodes.find(record.Host)
+	event.Node, event.Label = node, rule.Label
+	p.nodes.tidy(record.Time, p.model)
+
+	for _, host := range record.Subjects {
+		if subject := p.nodes.find(host); subject != nil {
+			event.Subjects = append(event.Subjects, subject)
+			p.settle(subject, record, event, (*health.State).Named)
+		}
+	}
+	if node != nil && !rule.NamesOthers() {
+		event.Verdict = p.settle(node, record, event, (*health.State).Spoke)
+	}
+
+	if p.scorer != nil && rule.Label != catalog.Safe {
+		if word := p.model.Vocabulary[record.Phrase.ID]; word != nil {
+			event.Label = word.Label
+			if word.Token != 0 && event.Verdict == health.Precursor {
+				p.nodes.touch(node)
+				p.scorer.add(index, node, word, record)
+			}
+		}
+	}
+}
+
+type healthUpdate func(*health.State, stamp.Time, *catalog.Rule) health.Verdict
+
+// settle shows a line to a node's health, as its speaker or its subject.
+func (p *Pipeline) settle(node *Node, record *parser.Record, event *Event, show healthUpdate) health.Verdict {
+	if node.component {
+		return health.Ignored
+	}
+	before := node.health
+	verdict := show(&node.health, record.Time, record.Phrase.Rule)
+	if node.health != before {
+		p.nodes.touch(node)
+	}
+	if verdict == health.Failed {
+		event.Failures = append(event.Failures, health.Failure{
+			Time: record.Time, Offset: record.Offset, Node: node.Name, Class: node.health.Class(),
+			Operator: record.Phrase.Rule.Operator, Line: strings.Clone(record.Message), Phrase: record.Phrase.ID,
+		})
+	}
+	if EndsEpisode(verdict) {
+		node.history.Forget(record.Time)
+	}
+	return verdict
+}
+
+// EndsEpisode reports whether a verdict ends the node's present life, so that what it logged before predicts nothing after.
+func EndsEpisode(verdict health.Verdict) bool {
+	return verdict == health.Failed || verdict == health.Stopping || verdict == health.Booting
+}

@@ -1,0 +1,138 @@
+package pipeline
+
+import (
+	"cmp"
+	"slices"
+
+	"forewarn/internal/alert"
+	"forewarn/internal/history"
+	"forewarn/model"
+	"forewarn/parser"
+	"forewarn/parser/phrase"
+	"forewarn/parser/stamp"
+)
+
+// maxQueuedRuns bounds the history that is copied for one batch.
+const maxQueuedRuns = 1 << 13
+
+// question is one window that the network is asked about.
+type question struct {
+	record int
+	at     stamp.Time // of the window's newest line
+	window []history.Run
+	answer model.Prediction
+}
+
+// scorer files lines in node histories, and runs the network on the windows that changed, many nodes at a time.
+type scorer struct {
+	model     *model.Model
+	shape     history.Shape
+	predictor *model.Predictor
+	crowds    map[phrase.ID]*history.Crowd
+
+	questions []question
+	runs      []history.Run // the questions' windows, copied because the histories move on
+	windows   [][]history.Run
+	answers   []model.Prediction
+}
+
+func newScorer(m *model.Model) (*scorer, error) {
+	predictor, err := m.NewPredictor()
+	if err != nil {
+		return nil, err
+	}
+	s := &scorer{model: m, shape: m.Shape(), predictor: predictor, crowds: map[phrase.ID]*history.Crowd{}}
+	for _, word := range m.Words {
+		if word.Token != 0 {
+			s.crowds[word.ID] = &history.Crowd{}
+		}
+	}
+	return s, nil
+}
+
+func (s *scorer) add(index int, node *Node, word *model.Word, record *parser.Record) {
+	line := history.Line{Phrase: word.ID, Time: record.Time, Text: record.Message}
+	effect := node.history.Add(s.shape, line, func() uint8 { return s.crowds[word.ID].Join(node.Key, line.Time) })
+	if effect != history.News || !word.Precursor {
+		return
+	}
+	s.ask(index, node.history.Window(s.shape, line.Time))
+	// A late line may complete a chain whose last line is already here.
+	if later := node.history.Window(s.shape, line.Time.Add(s.shape.Horizon)); len(later) > 0 {
+		s.ask(index, node.history.Window(s.shape, later[len(later)-1].Last))
+	}
+}
+
+func (s *scorer) ask(index int, window []history.Run) {
+	if len(window) == 0 {
+		return
+	}
+	s.runs = append(s.runs, window...)
+	s.questions = append(s.questions, question{record: index, at: window[len(window)-1].Last, window: s.runs[len(s.runs)-len(window):]})
+}
+
+func (s *scorer) full() bool { return s != nil && len(s.runs) >= maxQueuedRuns }
+
+// answer runs the queued questions. They are valid until the next add.
+func (s *scorer) answer() ([]question, error) {
+	if s == nil || len(s.questions) == 0 {
+		return nil, nil
+	}
+	questions := s.questions
+	s.questions, s.runs, s.windows = s.questions[:0], s.runs[:0], s.windows[:0]
+	for i := range questions {
+		s.windows = append(s.windows, questions[i].window)
+	}
+	answers, err := s.predict()
+	if err != nil {
+		return nil, err
+	}
+	for i := range questions {
+		questions[i].answer = answers[i]
+	}
+	return questions, nil
+}
+
+func (s *scorer) predict() ([]model.Prediction, error) {
+	s.answers = slices.Grow(s.answers[:0], len(s.windows))[:len(s.windows)]
+	return s.answers, s.predictor.Predict(s.windows, s.answers)
+}
+
+// maxEvidence bounds the lines that an alert quotes.
+const maxEvidence = 16
+
+// evidence ranks a window's latest runs by how far the risk falls without each.
+func (s *scorer) evidence(q *question) ([]alert.Evidence, error) {
+	var evidence []alert.Evidence
+	s.windows = s.windows[:0]
+	for i, run := range slices.Backward(q.window) {
+		if word := s.model.Vocabulary[run.Phrase]; word != nil && word.Precursor && len(evidence) < maxEvidence {
+			evidence = append(evidence, alert.Evidence{Time: run.First, Message: run.Text, Count: int(run.Count)})
+			s.windows = append(s.windows, slices.Concat(q.window[:i], q.window[i+1:]))
+		}
+	}
+	without, err := s.predict()
+	if err != nil {
+		return evidence, err
+	}
+	for i := range evidence {
+		evidence[i].Contribution = q.answer.Risk
+		if len(s.windows[i]) > 0 {
+			evidence[i].Contribution = max(q.answer.Risk-without[i].Risk, 0)
+		}
+	}
+	slices.SortStableFunc(evidence, func(a, b alert.Evidence) int { return cmp.Compare(b.Contribution, a.Contribution) })
+	return evidence, nil
+}
+
+// recall seats a restored node in the crowds of its phrases, so that a restart in a storm does not hide the storm.
+func (s *scorer) recall(node *Node) {
+	if s == nil {
+		return
+	}
+	for _, run := range node.history.Runs() {
+		if crowd := s.crowds[run.Phrase]; crowd != nil {
+			crowd.Recall(node.Key, run.Last)
+		}
+	}
+}

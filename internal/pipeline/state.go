@@ -1,0 +1,169 @@
+package pipeline
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+
+	"forewarn/internal/alert"
+	"forewarn/internal/history"
+	"forewarn/parser"
+	"forewarn/parser/catalog"
+	"forewarn/parser/phrase"
+	"forewarn/parser/stamp"
+)
+
+// stateVersion is the first byte of stored node state. Nodes follow, each whole, as appendNode writes them.
+// Nothing in it depends on the model, so state outlives a change of model.
+const stateVersion = 1
+
+// AppendState appends the state of every node.
+func (p *Pipeline) AppendState(buf []byte) []byte {
+	p.nodes.takeChanged()
+	buf = append(buf, stateVersion)
+	for _, node := range p.nodes.byName {
+		buf = appendNode(buf, node)
+	}
+	return buf
+}
+
+// AppendChanges appends the state of the nodes that changed since the last call of this or AppendState.
+func (p *Pipeline) AppendChanges(buf []byte) []byte {
+	buf = append(buf, stateVersion)
+	for _, node := range p.nodes.takeChanged() {
+		buf = appendNode(buf, node)
+	}
+	return buf
+}
+
+func (r *roster) takeChanged() []*Node {
+	changed := r.changed
+	for _, node := range changed {
+		node.changed = false
+	}
+	r.changed = r.changed[:0]
+	return changed
+}
+
+func appendNode(buf []byte, node *Node) []byte {
+	buf = appendText(buf, node.Name)
+	buf = binary.AppendVarint(buf, int64(node.NID))
+
+	var scratch [128]byte
+	health, _ := node.health.AppendBinary(scratch[:0]) // cannot fail
+	buf = appendText(buf, health)
+
+	buf = binary.AppendVarint(buf, int64(len(node.history.Runs())))
+	for _, run := range node.history.Runs() {
+		for _, number := range [...]int64{int64(run.Phrase), int64(run.First), int64(run.Last - run.First), int64(run.Count), int64(run.Crowd)} {
+			buf = binary.AppendVarint(buf, number)
+		}
+		buf = appendText(buf, run.Text)
+	}
+
+	buf = binary.AppendVarint(buf, int64(node.predicted))
+	for _, number := range [...]float32{node.outlook.Risk, node.outlook.Lead, node.outlook.LeadLow, node.outlook.LeadHigh} {
+		buf = binary.AppendVarint(buf, int64(math.Float32bits(number)))
+	}
+	buf = appendText(buf, node.outlook.Class)
+
+	var stored []byte
+	if node.alert != nil {
+		stored, _ = json.Marshal(node.alert) // cannot fail: the predictor lets only finite numbers through
+	}
+	return binary.AppendVarint(appendText(buf, stored), int64(node.alertFeed))
+}
+
+func appendText[T ~string | ~[]byte](buf []byte, text T) []byte {
+	return append(binary.AppendVarint(buf, int64(len(text))), text...)
+}
+
+// Restore takes up what AppendState wrote, and then what each later AppendChanges wrote, in order.
+func (p *Pipeline) Restore(data []byte) error {
+	if len(data) == 0 {
+		return nil
+	}
+	if data[0] != stateVersion {
+		return fmt.Errorf("the node state has format %d and this release reads format %d; use the release that wrote it", data[0], stateVersion)
+	}
+	for in := (stateReader{rest: data[1:]}); len(in.rest) > 0; {
+		if err := p.restoreNode(&in); err != nil {
+			return fmt.Errorf("the node state is damaged: %w", err)
+		}
+	}
+	return nil
+}
+
+func (p *Pipeline) restoreNode(in *stateReader) error {
+	var stored Node
+	name, nid, health := string(in.text()), int(in.number()), in.text()
+	var runs []history.Run
+	for count := in.number(); count > 0 && !in.short; count-- {
+		run := history.Run{Phrase: phrase.ID(in.number()), First: stamp.Time(in.number())}
+		run.Last, run.Count, run.Crowd = run.First+stamp.Time(in.number()), uint16(in.number()), uint8(in.number())
+		run.Text = string(in.text())
+		runs = append(runs, run)
+	}
+	stored.predicted = stamp.Time(in.number())
+	for _, number := range [...]*float32{&stored.outlook.Risk, &stored.outlook.Lead, &stored.outlook.LeadLow, &stored.outlook.LeadHigh} {
+		*number = math.Float32frombits(uint32(in.number()))
+	}
+	stored.outlook.Class = catalog.Class(in.text())
+	storedAlert := in.text()
+	stored.alertFeed = parser.Format(in.number())
+	if in.short {
+		return errors.New("it ends within a node")
+	}
+	if err := stored.health.UnmarshalBinary(health); err != nil {
+		return err
+	}
+	if len(storedAlert) > 0 {
+		if err := json.Unmarshal(storedAlert, &stored.alert); err != nil {
+			return err
+		}
+	}
+
+	if nid >= 0 {
+		p.nodes.learn(nid, name)
+	}
+	node := p.nodes.find(name)
+	if node == nil {
+		return nil
+	}
+	node.health, node.history, node.predicted, node.outlook = stored.health, history.Of(runs), stored.predicted, stored.outlook
+	node.alert, node.alertFeed = stored.alert, stored.alertFeed
+	if node.alert != nil && node.alert.State == alert.Firing {
+		p.watcher.track(node)
+	}
+	p.scorer.recall(node)
+	return nil
+}
+
+// stateReader reads numbers and texts until they run short, and then zeros.
+type stateReader struct {
+	rest  []byte
+	short bool
+}
+
+func (r *stateReader) number() int64 {
+	number, size := binary.Varint(r.rest)
+	if size <= 0 {
+		r.rest, r.short = nil, true
+		return 0
+	}
+	r.rest = r.rest[size:]
+	return number
+}
+
+func (r *stateReader) text() []byte {
+	size := r.number()
+	if size < 0 || size > int64(len(r.rest)) {
+		r.rest, r.short = nil, true
+		return nil
+	}
+	text := r.rest[:size]
+	r.rest = r.rest[size:]
+	return text
+}

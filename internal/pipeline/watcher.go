@@ -1,0 +1,157 @@
+package pipeline
+
+import (
+	"slices"
+
+	"forewarn/internal/alert"
+	"forewarn/internal/health"
+	"forewarn/model"
+	"forewarn/parser"
+	"forewarn/parser/stamp"
+)
+
+// witnesses is how many hosts in a row must log past a deadline before it counts as passed,
+// so that one wrong clock ends no other node's alert.
+const witnesses = 3
+
+// atRisk is the risk from which a line is at risk, unless the model's threshold is lower.
+const atRisk = 0.1
+
+// negligibleRisk is not worth carrying from one line to the next.
+const negligibleRisk = 0.0005
+
+// watcher is the second pass: it carries risks forward, and fires and ends alerts.
+type watcher struct {
+	nodes   *roster
+	actions alert.Actions
+	out     *Output
+	// Each format keeps its own time, because console and messages are read apart and one may be far ahead.
+	feeds [256]feed
+}
+
+// feed holds the alerts that one format's lines raised.
+type feed struct {
+	open    []openAlert // by deadline
+	hosts   []*Node     // the latest speakers, while all are past the first deadline
+	reached stamp.Time  // the earliest of their times
+}
+
+type openAlert struct {
+	node  *Node
+	alert *alert.Alert
+}
+
+// consider takes the network's answer, and fires an alert if it is due.
+func (w *watcher) consider(q *question, record *parser.Record, event *Event, s *scorer) error {
+	node, m := event.Node, s.model
+	node.predicted, node.outlook = q.at, q.answer
+	if q.at <= record.Time {
+		event.Scored, event.Prediction = true, q.answer
+	}
+	if m.Silent != "" || q.answer.Risk < m.Threshold || node.alert != nil && node.alert.Covers(q.at) {
+		return nil
+	}
+	if node.alert != nil {
+		w.end(node, alert.Expired, node.alert.Deadline)
+	}
+	evidence, err := s.evidence(q)
+	node.alert = &alert.Alert{
+		ID: alert.NewID(node.Name, q.at), State: alert.Firing, Node: node.Name, NID: node.NID,
+		Raised: q.at, Changed: q.at, Deadline: q.at.Add(m.Horizon()),
+		Prediction: q.answer, LeadClass: m.LeadClasses.Names()[m.LeadClasses.Of(q.answer.Lead)],
+		Action: w.actions.Best(q.answer.Lead), Evidence: evidence, Model: m.ID, Starter: m.Starter,
+	}
+	if chain := m.Resembles(q.window); chain != nil {
+		node.alert.Chain = chain.Name
+	}
+	node.alertFeed = record.Format
+	w.track(node)
+	w.out.Alerts = append(w.out.Alerts, *node.alert)
+	return err
+}
+
+func (w *watcher) track(node *Node) {
+	f := &w.feeds[node.alertFeed]
+	i := len(f.open)
+	for i > 0 && f.open[i-1].alert.Deadline > node.alert.Deadline {
+		i--
+	}
+	f.open = slices.Insert(f.open, i, openAlert{node, node.alert})
+}
+
+// follow lets one line end alerts, and gives it what remains of its node's last prediction.
+func (w *watcher) follow(record *parser.Record, event *Event) {
+	for i := range event.Failures {
+		failure := &event.Failures[i]
+		if node := w.nodes.byName[failure.Node]; node != nil {
+			w.close(node, alert.Confirmed, record.Time)
+			failure.Predicted = node.alert != nil && node.alert.State == alert.Confirmed && node.alert.Changed == record.Time
+		}
+		w.out.Failures = append(w.out.Failures, *failure)
+	}
+	node := event.Node
+	if node == nil || record.Phrase == nil {
+		return
+	}
+	if len(w.feeds[record.Format].open) > 0 && !record.Undated {
+		w.advance(record.Format, node, record.Time)
+	}
+	switch {
+	case event.Verdict == health.Stopping || event.Verdict == health.Booting:
+		w.close(node, alert.Cancelled, record.Time)
+	case !event.Scored && node.outlook.Risk >= negligibleRisk && w.out.Model != nil && record.Time >= node.predicted:
+		event.Prediction = node.outlook.After(record.Time.Sub(node.predicted), w.out.Model.Horizon())
+	}
+	event.AtRisk = event.Prediction.Risk > 0 && event.Prediction.Risk >= min(atRisk, w.out.Model.Threshold)
+}
+
+// close ends the node's present life, and with it any alert that was raised before.
+func (w *watcher) close(node *Node, state alert.State, at stamp.Time) {
+	node.outlook = model.Prediction{}
+	switch a := node.alert; {
+	case a == nil || at < a.Raised:
+	case at > a.Deadline:
+		w.end(node, alert.Expired, a.Deadline)
+	default:
+		w.end(node, state, at)
+	}
+}
+
+// advance expires the alerts whose deadline the feed has passed.
+func (w *watcher) advance(format parser.Format, speaker *Node, at stamp.Time) {
+	f := &w.feeds[format]
+	if at <= f.open[0].alert.Deadline {
+		f.hosts = f.hosts[:0]
+		return
+	}
+	if len(f.hosts) == 0 || at < f.reached {
+		f.reached = at
+	}
+	if !slices.Contains(f.hosts, speaker) {
+		f.hosts = append(f.hosts, speaker)
+	}
+	if len(f.hosts) < witnesses {
+		// A node is witness enough for its own alert.
+		if speaker.alert != nil && at > speaker.alert.Deadline && speaker.alertFeed == format {
+			w.end(speaker, alert.Expired, speaker.alert.Deadline)
+		}
+		return
+	}
+	for len(f.open) > 0 && f.open[0].alert.Deadline < f.reached {
+		if first := f.open[0]; first.node.alert == first.alert {
+			w.end(first.node, alert.Expired, first.alert.Deadline)
+		}
+		f.open[0], f.open = openAlert{}, f.open[1:]
+	}
+	f.hosts = f.hosts[:0]
+}
+
+func (w *watcher) end(node *Node, state alert.State, at stamp.Time) {
+	if node.alert.State != alert.Firing {
+		return
+	}
+	node.alert.State, node.alert.Changed = state, at
+	w.nodes.touch(node)
+	w.out.Alerts = append(w.out.Alerts, *node.alert)
+	node.alert.Evidence = nil // only the times are still of use
+}
