@@ -1,0 +1,168 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+
+	"forewarn/model/savedmodel"
+)
+
+// Limits on a graph with its function calls inlined. They also stop functions that call themselves.
+const (
+	maxDepth   = 10_000
+	maxLinking = 1 << 24 // each edge costs edgeCost and the length of its name
+	edgeCost   = 64
+)
+
+// program is the nodes that a signature's outputs need, each after its inputs.
+type program struct {
+	feeds   []*node
+	nodes   []*node
+	results []edge
+}
+
+type node struct {
+	*savedmodel.Node
+	op     operation
+	inputs []edge
+	// weight is set if no input of the signature leads here, so that outputs is computed once.
+	weight  bool
+	readers int
+	outputs []*tensor // those of the latest plan
+}
+
+type edge struct {
+	from  *node
+	index int
+}
+
+// scope is the main graph or one call of a function.
+type scope struct {
+	body   *savedmodel.Body
+	caller *scope
+	args   map[string]string // argument name to the caller's tensor
+	nodes  map[string]*node
+	calls  map[string]*scope
+	open   map[string]bool // nodes whose inputs are being linked
+}
+
+func newScope(body *savedmodel.Body, caller *scope) *scope {
+	return &scope{body, caller, map[string]string{}, map[string]*node{}, map[string]*scope{}, map[string]bool{}}
+}
+
+type linker struct {
+	program
+	functions map[string]*savedmodel.Body
+	spent     int
+}
+
+func link(graph *savedmodel.Graph, binding *savedmodel.Binding) (*program, error) {
+	l := linker{functions: graph.Functions}
+	main := newScope(&graph.Main, nil)
+	for _, port := range binding.Inputs {
+		name, _ := savedmodel.SplitTensor(port.Tensor)
+		main.nodes[name] = &node{Node: &savedmodel.Node{Name: name}}
+		l.feeds = append(l.feeds, main.nodes[name])
+	}
+	for _, port := range binding.Outputs {
+		result, err := l.resolve(main, port.Tensor, 0)
+		if err != nil {
+			return nil, fmt.Errorf("the native engine cannot load the model: %w", err)
+		}
+		result.from.readers++
+		l.results = append(l.results, result)
+	}
+	return &l.program, nil
+}
+
+// resolve finds the node that computes a tensor, looking through identities and function calls.
+func (l *linker) resolve(s *scope, tensor string, depth int) (edge, error) {
+	if l.spent += edgeCost + len(tensor); l.spent > maxLinking || depth > maxDepth {
+		return edge{}, errors.New("its graph is too large or too deep; " + useTensorFlow)
+	}
+	name, index := savedmodel.SplitTensor(tensor)
+	if done, ok := s.nodes[name]; ok {
+		return edge{done, index}, nil
+	}
+	if passed, ok := s.args[name]; ok {
+		return l.resolve(s.caller, passed, depth+1)
+	}
+	def, ok := s.body.Nodes[name]
+	if !ok || index < 0 {
+		return edge{}, missing(tensor)
+	}
+	if s.open[name] {
+		return edge{}, fmt.Errorf("its graph is damaged: %q depends on itself", name)
+	}
+	s.open[name] = true
+	defer delete(s.open, name)
+
+	switch def.Op {
+	case "Placeholder":
+		return edge{}, fmt.Errorf("it needs the input %q, which is not fed", name)
+	case "Identity", "IdentityN", "StopGradient", "PlaceholderWithDefault":
+		if index >= len(def.Inputs) {
+			return edge{}, missing(tensor)
+		}
+		return l.resolve(s, def.Inputs[index], depth+1)
+	case "PartitionedCall", "StatefulPartitionedCall":
+		callee, err := l.call(s, def)
+		if err != nil {
+			return edge{}, err
+		}
+		if index >= len(callee.body.Results) {
+			return edge{}, missing(tensor)
+		}
+		return l.resolve(callee, callee.body.Results[index], depth+1)
+	}
+	n, err := l.add(s, def, depth)
+	return edge{n, index}, err
+}
+
+func missing(tensor string) error {
+	return fmt.Errorf("its graph is damaged: nothing computes %q", tensor)
+}
+
+func (l *linker) call(s *scope, def *savedmodel.Node) (*scope, error) {
+	if callee, ok := s.calls[def.Name]; ok {
+		return callee, nil
+	}
+	name := def.Attrs["f"].Text
+	body, ok := l.functions[name]
+	if !ok || len(body.Args) != len(def.Inputs) {
+		return nil, fmt.Errorf("its graph is damaged: it has no function %q of %d arguments", name, len(def.Inputs))
+	}
+	callee := newScope(body, s)
+	l.spent += 4*edgeCost + len(name)
+	for i, arg := range body.Args {
+		callee.args[arg] = def.Inputs[i]
+		l.spent += edgeCost + len(arg)
+	}
+	s.calls[def.Name] = callee
+	return callee, nil
+}
+
+func (l *linker) add(s *scope, def *savedmodel.Node, depth int) (*node, error) {
+	op, ok := operationNamed(def.Op)
+	if !ok {
+		return nil, fmt.Errorf("it lacks the operation %q, used by %q; %s", def.Op, def.Name, useTensorFlow)
+	}
+	if len(def.Inputs) < op.inputs || len(def.Inputs) > op.inputs && !op.variadic {
+		return nil, fmt.Errorf("its graph is damaged: %s %q has %d inputs", def.Op, def.Name, len(def.Inputs))
+	}
+	n := &node{Node: def, op: op, weight: true}
+	for _, tensor := range def.Inputs {
+		input, err := l.resolve(s, tensor, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		if def.Op != "Shape" {
+			input.from.readers++
+		}
+		n.weight = n.weight && input.from.weight
+		n.inputs = append(n.inputs, input)
+	}
+	s.nodes[def.Name] = n
+	l.nodes = append(l.nodes, n)
+	return n, nil
+}
