@@ -51,7 +51,6 @@ rules:
         - "Node {node} is down and will not be checked"
       - - "ec_node_failed {nodes}"
         - "ec_node_failed*svc:{nodes}"
-        - "ec_node_failed*svcid{nodes}"
         - "ec_node_failed|src*|{nodes}"
         - "ec_node_failed{nodes}"
       - ["Nodes {node} not responding, setting DOWN", "Node {node} not responding, setting DOWN"]
@@ -64,7 +63,6 @@ rules:
       - "cb_node_unavailable: node {node} found in unavailable event"
       - - "ec_node_unavailable {nodes}"
         - "ec_node_unavailable*svc:{nodes}"
-        - "ec_node_unavailable*svcid{nodes}"
         - "ec_node_unavailable|src*|{nodes}"
         - "ec_node_unavailable{nodes}"
       - "ec_heartbeat_stop{nodes}"

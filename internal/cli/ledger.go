@@ -1,0 +1,22 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"forewarn/internal/health"
+)
+
+// ledgerFlags name what the operators know about failures beyond the logs.
+type ledgerFlags struct {
+	failures, exclusions []string
+}
+
+func (f *ledgerFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.failures, "failures", nil, "also count the failures in this CSV `file` of time,node[,class]; may be repeated")
+	cmd.Flags().StringArrayVar(&f.exclusions, "exclude", nil, "leave out the maintenance windows and resets in this CSV `file` of start,end[,node]; may be repeated")
+}
+
+// open returns an empty ledger when neither flag was given.
+func (f *ledgerFlags) open(input *logs) (*health.Ledger, error) {
+	return health.LoadLedger(f.failures, f.exclusions, input.parser.Zone, input.nodes)
+}
