@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"forewarn/internal/config"
+	"forewarn/internal/logfile"
+	"forewarn/internal/progress"
+	"forewarn/parser"
+	"forewarn/parser/nodename"
+	"forewarn/parser/stamp"
+)
+
+// logFlags are the flags of every command that reads LOGS.
+type logFlags struct {
+	config, timezone, isoHeader string
+	catalogs, nodeMaps          []string
+	since, until                string
+	jobs                        int
+}
+
+func (f *logFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.config, "config", "", "take the site's settings from this YAML `file`")
+	flags.StringVar(&f.timezone, "timezone", "", "`zone` of times that name none, such as America/Chicago (default UTC)")
+	flags.StringArrayVar(&f.catalogs, "catalog", nil, "add the rules in this YAML `file` to the catalog; may be repeated")
+	flags.StringArrayVar(&f.nodeMaps, "node-map", nil, "`file` that maps nids and aliases to nodes; may be repeated")
+	flags.StringVar(&f.isoHeader, "iso-header", "", "`format` of lines that start with an ISO time and a host: console or syslog (default: by the host)")
+	flags.StringVar(&f.since, "since", "", "read lines from this `time` on, such as 2024-03-01 or \"2024-03-01 14:30\"")
+	flags.StringVar(&f.until, "until", "", "read lines before this `time`; a date means the start of that day")
+	flags.IntVarP(&f.jobs, "jobs", "j", 0, "use at most this many cores (default all)")
+}
+
+// logs is the input of one command.
+type logs struct {
+	config  *config.Config
+	parser  parser.Options
+	nodes   *nodename.Map
+	workers int
+
+	cmd          *cobra.Command
+	paths        []string
+	since, until stamp.Time
+}
+
+// open checks the flags and loads the site's files. modelCatalog holds a model's site rules, and may be nil.
+func (f *logFlags) open(cmd *cobra.Command, paths []string, modelCatalog []byte) (*logs, error) {
+	if f.jobs < 0 {
+		return nil, fmt.Errorf("cannot use --jobs %d: give a number of cores, or 0 for all", f.jobs)
+	}
+	if f.jobs > 0 && f.jobs < runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(f.jobs)
+	}
+	l := &logs{config: new(config.Config), workers: runtime.GOMAXPROCS(0), cmd: cmd, paths: paths}
+	var err error
+	if f.config != "" {
+		if l.config, err = config.Load(f.config); err != nil {
+			return nil, err
+		}
+	}
+	site := &l.config.Site
+	site.Timezone, site.ISOHeader = cmp.Or(f.timezone, site.Timezone), cmp.Or(f.isoHeader, site.ISOHeader)
+	site.Catalogs, site.NodeMaps = slices.Concat(site.Catalogs, f.catalogs), slices.Concat(site.NodeMaps, f.nodeMaps)
+	if l.parser, l.nodes, err = site.Open(modelCatalog); err != nil {
+		return nil, err
+	}
+	if l.since, err = timeFlag("since", f.since, l.parser.Zone); err != nil {
+		return nil, err
+	}
+	if l.until, err = timeFlag("until", f.until, l.parser.Zone); err != nil {
+		return nil, err
+	}
+	if l.since != 0 && l.until != 0 && l.since >= l.until {
+		return nil, fmt.Errorf("--since %q is not before --until %q: for one whole day, give the next day as --until", f.since, f.until)
+	}
+	return l, nil
+}
+
+// read passes the records to each, with progress and warnings on standard error.
+func (l *logs) read(each func([]parser.Record) error) (logfile.Summary, error) {
+	stderr := l.cmd.ErrOrStderr()
+	bar := progress.New(stderr, "Reading logs")
+	defer bar.Finish()
+	warn := func(warning string) {
+		bar.Finish()
+		_, _ = fmt.Fprintln(stderr, "warning:", warning)
+	}
+	summary, err := logfile.Read(l.cmd.Context(), l.paths, logfile.Options{
+		Parser: l.parser, Since: l.since, Until: l.until, Workers: l.workers,
+		Stdin: l.cmd.InOrStdin(), Progress: bar.Set, Warn: warn,
+	}, each)
+	if err == nil && summary.Unparsed > 0 {
+		warn(fmt.Sprintf("%d of %d lines are in no known format, the first being %s", summary.Unparsed, summary.Lines, summary.FirstUnparsed))
+	}
+	return summary, err
+}
+
+// timeFlag returns zero for a flag that was not given.
+func timeFlag(name, value string, zone *time.Location) (stamp.Time, error) {
+	if value == "" {
+		return 0, nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", time.DateOnly, "20060102"} {
+		if t, err := time.ParseInLocation(layout, strings.TrimSpace(value), zone); err == nil {
+			return stamp.Of(t), nil
+		}
+	}
+	return 0, fmt.Errorf("cannot read --%s %q: give a time such as 2024-03-01 or \"2024-03-01 14:30\"", name, value)
+}

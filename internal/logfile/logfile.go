@@ -1,0 +1,102 @@
+// Package logfile reads logs from files, folders and standard input as one stream of records in time order.
+//
+// The order depends on the logs alone, never on the number of workers or the order of the paths.
+// A file in time order keeps its order, small backward steps and stray wild times included; any other
+// file is sorted through a temporary file. Memory does not grow with the length of the logs.
+package logfile
+
+import (
+	"context"
+	"io"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"forewarn/parser"
+	"forewarn/parser/stamp"
+)
+
+// tolerance is the largest backward step in time that still counts as being in order.
+const tolerance = stamp.Time(time.Minute / time.Microsecond)
+
+// Options says how to read. The zero value reads everything on all cores.
+type Options struct {
+	Parser       parser.Options
+	Since, Until stamp.Time // only lines in [Since, Until); zero leaves that end open
+	Workers      int
+	Stdin        io.Reader               // what the path "-" reads
+	Progress     func(done, total int64) // in bytes; may be called from several goroutines at once
+	Warn         func(string)
+}
+
+// reading is what the steps of one Read share.
+type reading struct {
+	Options
+	parsers     chan *parser.Parser // holding one is the licence to use a core
+	blocks      sync.Pool
+	scratch     scratch
+	open        atomic.Int64 // streams being read
+	done, total atomic.Int64
+}
+
+// Read passes the records of all paths to each, merged by time. The slice is reused after each
+// returns; its strings stay valid.
+func Read(ctx context.Context, paths []string, opts Options, each func([]parser.Record) error) (Summary, error) {
+	r, err := newReading(opts)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer r.scratch.close()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	found, err := r.find(paths)
+	if err != nil {
+		return Summary{}, err
+	}
+	inputs, err := r.plan(ctx, found)
+	if err != nil {
+		return Summary{}, err
+	}
+	m := merger{reading: r, each: each, tally: tally{Summary: Summary{Files: len(inputs)}}}
+	if err := m.run(ctx, inputs); err != nil {
+		return m.tally.summary(), err
+	}
+	return m.tally.summary(), r.explainNothing(m.tally.Summary, paths, found)
+}
+
+func newReading(opts Options) (*reading, error) {
+	if opts.Workers <= 0 {
+		opts.Workers = runtime.GOMAXPROCS(0)
+	}
+	if opts.Warn == nil {
+		opts.Warn = func(string) {}
+	}
+	if opts.Progress == nil {
+		opts.Progress = func(_, _ int64) {}
+	}
+	r := &reading{Options: opts, parsers: make(chan *parser.Parser, opts.Workers)}
+	r.blocks.New = func() any { return new(block) }
+	for range opts.Workers {
+		p, err := parser.New(opts.Parser)
+		if err != nil {
+			return nil, err
+		}
+		r.parsers <- p
+	}
+	return r, nil
+}
+
+// withParser runs work as one of the workers.
+func (r *reading) withParser(work func(*parser.Parser)) {
+	p := <-r.parsers
+	work(p)
+	r.parsers <- p
+}
+
+func (r *reading) advance(bytes int64) { r.Progress(r.done.Add(bytes), r.total.Load()) }
+
+func (r *reading) inPeriod(t stamp.Time) bool {
+	return (r.Since == 0 || t >= r.Since) && (r.Until == 0 || t < r.Until)
+}

@@ -1,0 +1,162 @@
+package logfile
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"forewarn/parser"
+	"forewarn/parser/stamp"
+)
+
+// A log is outlined from all the lines of its start, and from a few lines at each of many later places.
+const (
+	headSize      = 8 << 10
+	probeStride   = 16 << 10 // at least
+	probeSize     = 2 << 10
+	maxProbes     = 512 // of a plain file
+	linesPerProbe = 3
+)
+
+// outline is what a sample of a log's lines shows.
+type outline struct {
+	first, last stamp.Time // last is zero when the end was not seen
+	disordered  bool
+	parsed      bool // some line is in a known format
+	unparsed    Example
+	skip        error // why it cannot be read at all
+	compression *compression
+	start       int64               // the offset of a line before which everything precedes Options.Since
+	runs        []*io.SectionReader // its lines, once sorted
+}
+
+// sampler builds an outline from lines given in file order. It judges each time by the median of
+// three, so that one wild line counts for nothing.
+type sampler struct {
+	in     *input
+	parser *parser.Parser
+	source parser.Source
+	times  [3]stamp.Time // the latest, oldest first
+	dated  int
+	latest stamp.Time // the highest median
+}
+
+// sample reads text until it has seen the given number of dated lines.
+func (s *sampler) sample(text string, lines int) {
+	var rec parser.Record
+	for line, rest := cutLine(text); line != "" && lines > 0; line, rest = cutLine(rest) {
+		s.parser.Parse(&s.source, line, s.in.near, &rec)
+		if rec.Format == parser.Unparsed {
+			if s.in.unparsed.File == "" {
+				s.in.unparsed = newExample(s.in.name, line)
+			}
+			continue
+		}
+		s.in.parsed = true
+		if !rec.Undated {
+			s.add(rec.Time)
+			lines--
+		}
+	}
+}
+
+func (s *sampler) add(t stamp.Time) {
+	a, b, c := s.times[1], s.times[2], t
+	s.times = [3]stamp.Time{a, b, c}
+	switch s.dated++; s.dated {
+	case 1:
+		s.in.first = t
+		return
+	case 2:
+		if b > c+tolerance || c-b > wildGap {
+			s.in.first = c
+		}
+		return
+	case 3:
+		if a <= c+tolerance && c-a <= wildGap { // the second line was the wild one, if any
+			s.in.first = a
+		}
+		s.latest = s.in.first
+	}
+	median := max(min(a, b), min(max(a, b), c))
+	s.in.disordered = s.in.disordered || median < s.latest-tolerance
+	s.latest = max(s.latest, median)
+}
+
+func (s *sampler) sawEnd() { s.in.last = max(s.latest, s.times[1], s.times[2]) }
+
+// survey outlines in. Of a log that cannot be read at random it reads at most limit bytes of text.
+func (r *reading) survey(ctx context.Context, in *input, p *parser.Parser, limit int64) error {
+	stored := &storedBytes{reading: r, in: in}
+	defer stored.close()
+	t, err := decode(stored, headSize)
+	if err != nil {
+		return err
+	}
+	in.compression = t.compression
+	s := sampler{in: in, parser: p, source: parser.NewSource(in.name)}
+	lines := splitter{text: t}
+	var read, reported int64
+	for size, want := headSize, headSize; err == nil && !in.disordered && (read < limit || s.dated < len(s.times)); {
+		var block string
+		block, err = lines.next(size)
+		read += int64(len(block))
+		if err != nil {
+			want = len(block) // a short log appended to a long one shows only at the very end
+		}
+		s.sample(block, want)
+		if s.dated >= len(s.times) {
+			size, want = probeStride, linesPerProbe
+		}
+		if err == nil && t.verbatim && (s.dated >= len(s.times) || read > maxProbes*probeSize) {
+			return r.probe(&s, stored, stored.offset)
+		}
+		if read == int64(len(block)) || limit < wholeLog {
+			continue
+		}
+		if reported == 0 {
+			r.total.Add(in.size)
+		}
+		r.advance(stored.offset - reported)
+		reported = stored.offset
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	if err != nil && (isFatal(err) || read == 0 && !errors.Is(err, io.EOF)) {
+		return err
+	}
+	if err != nil {
+		s.sawEnd()
+	}
+	return nil
+}
+
+// probe samples a plain file from offset to its end.
+func (r *reading) probe(s *sampler, file io.ReaderAt, offset int64) error {
+	in := s.in
+	stride := max(probeStride, in.size/maxProbes)
+	buf := make([]byte, probeSize)
+	for ; offset < in.size && !in.disordered; offset += stride {
+		want := linesPerProbe
+		if tail := max(offset, in.size-probeSize); offset+stride+probeSize >= in.size {
+			offset, want = tail, probeSize
+		}
+		n, err := file.ReadAt(buf, offset)
+		if isFatal(err) {
+			return err
+		}
+		text := string(buf[:n])
+		start, end := strings.IndexByte(text, '\n')+1, strings.LastIndexByte(text, '\n')+1
+		before := s.dated
+		s.sample(text[start:end], want)
+		if s.dated >= before+len(s.times) && s.latest < r.Since-tolerance {
+			in.start = offset + int64(start)
+		}
+		if want == probeSize && s.dated > before {
+			s.sawEnd()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package logfile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"forewarn/parser"
+)
+
+// A compressed log must be unpacked to see whether it is in order. That is done in full, except for
+// a logger's own rotated files, known by the date in their names: they share a budget.
+const (
+	wholeLog      = math.MaxInt64
+	rotatedBudget = 64 << 20
+)
+
+var dateInName = regexp.MustCompile(`(19|20)\d\d-?[01]\d-?[0-3]\d`)
+
+// series returns what the rotated files of one log have in common, or "" for any other file.
+func series(in *input) string {
+	folder, base := filepath.Split(in.name)
+	if !dateInName.MatchString(base) {
+		return ""
+	}
+	return folder + dateInName.ReplaceAllString(base, "*")
+}
+
+// plan finds out when each input begins, sorts those that need it, and returns those worth reading,
+// earliest first.
+func (r *reading) plan(ctx context.Context, found []*input) ([]*input, error) {
+	for _, in := range found {
+		if in.pipe != nil {
+			if err := r.spool(ctx, in); err != nil {
+				return nil, err
+			}
+		}
+		r.total.Add(in.size)
+	}
+	if err := r.surveyAll(ctx, found); err != nil {
+		return nil, err
+	}
+	inputs := r.usable(found)
+	for _, in := range inputs {
+		if in.disordered {
+			if err := r.sort(ctx, in); err != nil {
+				return nil, err
+			}
+		}
+	}
+	slices.SortStableFunc(inputs, func(a, b *input) int { return cmp.Compare(a.first, b.first) })
+	inputs = r.touchingPeriod(inputs)
+	total := r.done.Load()
+	for _, in := range inputs {
+		total += in.size - in.start
+	}
+	r.total.Store(total)
+	return inputs, nil
+}
+
+func (r *reading) surveyAll(ctx context.Context, inputs []*input) error {
+	var group errgroup.Group
+	group.SetLimit(r.Workers)
+	for _, in := range inputs {
+		if in.pipe != nil {
+			in.first = math.MinInt64 // unknown, so it is opened at once
+			continue
+		}
+		limit := int64(wholeLog)
+		if series(in) != "" {
+			limit = rotatedBudget / int64(len(inputs))
+		}
+		group.Go(func() error {
+			r.withParser(func(p *parser.Parser) { in.skip = r.survey(ctx, in, p, limit) })
+			if in.named && isFatal(in.skip) {
+				return cannotRead(in.name, in.skip)
+			}
+			if in.first == 0 && in.last == 0 {
+				in.first = in.near
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}
+
+// usable leaves out empty and unreadable files, and whatever else lies in a folder beside the logs.
+// When nothing is left the error says why, so there is no warning.
+func (r *reading) usable(found []*input) (inputs []*input) {
+	var warnings, notLogs []string
+	for _, in := range found {
+		switch {
+		case in.skip != nil:
+			if !isFatal(in.skip) && !errors.Is(in.skip, errBinary) && !errors.Is(in.skip, errArchive) {
+				in.skip = damaged(in.skip)
+			}
+			warnings = append(warnings, fmt.Sprintf("skipped %s: %v", in.name, in.skip))
+		case in.parsed || in.pipe != nil || in.named && in.unparsed.File != "":
+			inputs = append(inputs, in)
+		case in.unparsed.File != "":
+			notLogs = append(notLogs, in.name)
+		}
+	}
+	if len(notLogs) > 0 {
+		warnings = append(warnings, "skipped "+shortList(notLogs)+": not in a known log format")
+	}
+	if !slices.ContainsFunc(inputs, func(in *input) bool { return in.parsed || in.pipe != nil }) {
+		return nil
+	}
+	for _, warning := range warnings {
+		r.Warn(warning)
+	}
+	return inputs
+}
+
+func damaged(err error) error {
+	return fmt.Errorf("the archive is cut short or damaged (%w); copy it again if you can", err)
+}
+
+// touchingPeriod drops the inputs that lie wholly outside the period. They must be sorted by start.
+func (r *reading) touchingPeriod(inputs []*input) []*input {
+	previous := map[string]*input{}
+	for _, in := range inputs {
+		name := series(in)
+		if before := previous[name]; before != nil && name != "" && before.last == 0 && before.first+tolerance < in.first {
+			before.last = in.first // a rotated file ends where the next begins
+		}
+		previous[name] = in
+	}
+	return slices.DeleteFunc(inputs, func(in *input) bool {
+		return r.Until != 0 && in.first > r.Until+tolerance || r.Since != 0 && in.last != 0 && in.last < r.Since-tolerance
+	})
+}

@@ -1,0 +1,154 @@
+package logfile
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+
+	"forewarn/parser/stamp"
+)
+
+const (
+	runSize     = 16 << 20 // the text sorted in memory at one time
+	entryHeader = 12       // in a run each line follows its time (8 bytes) and its length (4)
+)
+
+type timedLine struct {
+	time  stamp.Time
+	index int
+}
+
+// sort reads in and stores its lines as sorted runs, which sortedText merges. A line without a time
+// has that of the line before it, so the two stay together.
+func (r *reading) sort(ctx context.Context, in *input) error {
+	in.start = 0
+	r.total.Add(in.size)
+	s := r.startStream(ctx, in)
+	defer s.close()
+	var (
+		runs         []*io.SectionReader
+		lines        []string
+		order        []timedLine
+		held, stored int64
+		clock        = in.first
+		earliest     []stamp.Time
+	)
+	for !s.ended {
+		b, err := s.next(ctx)
+		if err != nil {
+			return err
+		}
+		line, rest := cutLine(b.text)
+		for i := range b.records {
+			if isDated(&b.records[i]) {
+				clock = b.records[i].Time
+			}
+			order, lines = append(order, timedLine{clock, len(lines)}), append(lines, line)
+			line, rest = cutLine(rest)
+		}
+		held += int64(len(b.text) + 32*len(b.records))
+		r.blocks.Put(b)
+		if held < runSize && !s.ended || len(order) == 0 {
+			continue
+		}
+		slices.SortFunc(order, func(a, b timedLine) int {
+			if a.time != b.time {
+				return cmp.Compare(a.time, b.time)
+			}
+			return a.index - b.index
+		})
+		run, err := r.scratch.store(func(w io.Writer) error { return writeRun(w, order, lines) })
+		if err != nil {
+			return err
+		}
+		earliest = append(earliest, order[0].time, order[min(1, len(order)-1)].time)
+		runs, stored = append(runs, run), stored+run.Size()
+		order, lines, held = order[:0], lines[:0], 0
+	}
+	if slices.Sort(earliest); len(earliest) > 0 {
+		if in.first = earliest[0]; earliest[1]-earliest[0] > wildGap {
+			in.first = earliest[1]
+		}
+	}
+	in.runs, in.size, in.last = runs, stored, 0
+	return nil
+}
+
+func writeRun(w io.Writer, order []timedLine, lines []string) error {
+	out := bufio.NewWriterSize(w, maxBlock) // keeps the first error for Flush
+	for _, entry := range order {
+		line := lines[entry.index]
+		header := binary.LittleEndian.AppendUint64(out.AvailableBuffer(), uint64(entry.time))
+		_, _ = out.Write(binary.LittleEndian.AppendUint32(header, uint32(len(line)+1)))
+		_, _ = out.WriteString(line)
+		_ = out.WriteByte('\n')
+	}
+	return out.Flush()
+}
+
+// sortedText reads sorted runs as one text.
+type sortedText struct {
+	runs queue[*run]
+	read int64
+}
+
+type run struct {
+	*bufio.Reader
+	left int // of the current line
+}
+
+// nextLine moves to the run's next line and returns its time.
+func (r *run) nextLine() (stamp.Time, error) {
+	header, err := r.Peek(entryHeader)
+	if err != nil {
+		return 0, err
+	}
+	time := stamp.Time(binary.LittleEndian.Uint64(header))
+	r.left = int(binary.LittleEndian.Uint32(header[8:]))
+	_, err = r.Discard(entryHeader)
+	return time, err
+}
+
+func newSortedText(sections []*io.SectionReader) (*sortedText, error) {
+	t := new(sortedText)
+	for rank, section := range sections {
+		r := &run{Reader: bufio.NewReaderSize(section, int(min(section.Size(), int64(blockBudget/len(sections)), maxBlock)))}
+		time, err := r.nextLine()
+		if err != nil {
+			return nil, err
+		}
+		t.runs.push(time, rank, r)
+	}
+	return t, nil
+}
+
+func (t *sortedText) Read(p []byte) (n int, err error) {
+	for n < len(p) {
+		if len(t.runs) == 0 {
+			return n, io.EOF
+		}
+		r := t.runs[0].item
+		got, err := r.Read(p[n:min(len(p), n+r.left)])
+		n, r.left, t.read = n+got, r.left-got, t.read+int64(got)
+		if err != nil {
+			return n, err
+		}
+		if r.left > 0 {
+			continue
+		}
+		t.read += entryHeader
+		switch time, err := r.nextLine(); {
+		case err == nil:
+			t.runs.retime(time)
+		case errors.Is(err, io.EOF):
+			t.runs.pop()
+		default:
+			return n, err
+		}
+	}
+	return n, nil
+}

@@ -1,0 +1,183 @@
+package logfile
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"forewarn/parser"
+	"forewarn/parser/stamp"
+)
+
+const (
+	maxBlock    = 128 << 10
+	minBlock    = 2 << 10
+	blockBudget = 4 << 20 // shared by the open streams, each of which holds a few blocks
+	// maxLargeDecoders is how many streams may be open before xz, bzip2 and zstd are unpacked to disk.
+	maxLargeDecoders = 16
+	// leadInSize is how much of the text before a block is parsed to guess the state that it starts in.
+	leadInSize = 512
+)
+
+// block is a stretch of whole lines and their records.
+type block struct {
+	text          string
+	near          stamp.Time
+	stored        int64 // the bytes of the file that it accounts for
+	err           error // what ended the stream after this text
+	records       []parser.Record
+	before, after parser.Source
+	parsed        chan struct{}
+}
+
+func (b *block) parse(p *parser.Parser, source parser.Source) {
+	b.before, b.after, b.records = source, source, b.records[:0]
+	for line, rest := cutLine(b.text); line != ""; line, rest = cutLine(rest) {
+		if len(b.records) < cap(b.records) {
+			b.records = b.records[:len(b.records)+1]
+		} else {
+			b.records = append(b.records, parser.Record{})
+		}
+		p.Parse(&b.after, line, b.near, &b.records[len(b.records)-1])
+	}
+}
+
+// stream reads one input ahead of its consumer, parsing several blocks at once.
+//
+// A parser carries state from line to line, so each block starts from a guess, made from the last
+// lines before it. next checks the guess and parses again where it was wrong. The records are
+// therefore those of one parser going through the file.
+type stream struct {
+	reading *reading
+	in      *input
+	blocks  chan *block
+	source  parser.Source // after the last block taken
+	ended   bool
+	stop    context.CancelFunc
+}
+
+func (r *reading) startStream(ctx context.Context, in *input) *stream {
+	ctx, stop := context.WithCancel(ctx)
+	ahead := 2 * int64(r.Workers) / r.open.Add(1)
+	s := &stream{reading: r, in: in, blocks: make(chan *block, ahead), source: parser.NewSource(in.name), stop: stop}
+	go s.produce(ctx, s.source)
+	return s
+}
+
+func (s *stream) close() {
+	s.stop()
+	s.reading.open.Add(-1)
+}
+
+// work runs a step that needs a core, and perhaps a descriptor. Waiting for a live pipe needs neither.
+func (s *stream) work(step func()) {
+	if s.in.pipe != nil {
+		step()
+		return
+	}
+	s.reading.withParser(func(*parser.Parser) { step() })
+}
+
+func (s *stream) produce(ctx context.Context, fresh parser.Source) {
+	r := s.reading
+	stored := &storedBytes{reading: r, in: s.in, offset: s.in.start}
+	defer stored.close()
+	lines := splitter{live: s.in.pipe != nil}
+	var err error
+	s.work(func() { lines.text, err = s.openText(stored) })
+	position := func() int64 { return stored.offset }
+	if sorted, ok := lines.text.(*sortedText); ok {
+		position = func() int64 { return sorted.read }
+	}
+	for leadIn, accounted := "", s.in.start; ; {
+		b, _ := r.blocks.Get().(*block)
+		*b = block{near: s.in.near, records: b.records, parsed: make(chan struct{})}
+		size := int(max(minBlock, min(blockBudget/max(1, r.open.Load()), maxBlock)))
+		if cap(b.records) > size/16 { // left by a far larger block
+			b.records = nil
+		}
+		if err == nil {
+			s.work(func() { b.text, err = lines.next(size) })
+		}
+		if lines.live {
+			b.near = stamp.Of(time.Now())
+		}
+		b.err, b.stored, accounted = err, position()-accounted, position()
+		go s.parseAhead(b, fresh, leadIn)
+		leadIn = lastLines(b.text)
+		select {
+		case s.blocks <- b:
+		case <-ctx.Done():
+			return
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (s *stream) openText(stored *storedBytes) (io.Reader, error) {
+	switch {
+	case s.in.runs != nil:
+		return newSortedText(s.in.runs)
+	case s.in.start > 0:
+		return stored, nil
+	}
+	open := s.reading.open.Load()
+	t, err := decode(stored, int(max(sniffSize, min(blockBudget/max(1, open), maxBlock/2))))
+	if err != nil || t.compression == nil || !t.compression.large || open <= maxLargeDecoders || s.in.pipe != nil {
+		return t, err
+	}
+	unpacked, err := s.reading.scratch.store(func(w io.Writer) error {
+		_, err := io.Copy(w, t)
+		return err
+	})
+	if err != nil {
+		return io.MultiReader(unpacked, &stickyError{err: err}), nil
+	}
+	return unpacked, nil
+}
+
+func lastLines(text string) string {
+	before := text[:max(0, len(text)-leadInSize)]
+	return text[strings.LastIndexByte(before, '\n')+1:]
+}
+
+func (s *stream) parseAhead(b *block, guess parser.Source, leadIn string) {
+	s.reading.withParser(func(p *parser.Parser) {
+		var rec parser.Record
+		for line, rest := cutLine(leadIn); line != ""; line, rest = cutLine(rest) {
+			p.Parse(&guess, line, b.near, &rec)
+		}
+		b.parse(p, guess)
+	})
+	close(b.parsed)
+}
+
+// next returns the next block. With the last one it sets ended.
+func (s *stream) next(ctx context.Context) (*block, error) {
+	var b *block
+	select {
+	case b = <-s.blocks:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	<-b.parsed
+	if b.before != s.source {
+		s.reading.withParser(func(p *parser.Parser) { b.parse(p, s.source) })
+	}
+	s.source, s.ended = b.after, b.err != nil
+	s.reading.advance(b.stored)
+	switch {
+	case b.err == nil || errors.Is(b.err, io.EOF):
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case isFatal(b.err) || errors.Is(b.err, errBinary) || errors.Is(b.err, errArchive):
+		return nil, cannotRead(s.in.name, b.err)
+	default:
+		s.reading.Warn("read only part of " + s.in.name + ": " + damaged(b.err).Error())
+	}
+	return b, ctx.Err()
+}

@@ -1,0 +1,111 @@
+package logfile
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"forewarn/parser"
+	"forewarn/parser/stamp"
+)
+
+// wildGap is a silence so long that the line on its far side is taken to have a wild time.
+const wildGap = stamp.Time(366 * 24 * time.Hour / time.Microsecond)
+
+// Summary describes the lines that were delivered.
+type Summary struct {
+	Files           int
+	Lines, Unparsed int64
+	FirstUnparsed   Example
+	Formats         map[parser.Format]int64 // parsed lines only
+	First, Last     stamp.Time              // stray wild times aside
+}
+
+// Example is a line and the file that holds it.
+type Example struct{ File, Line string }
+
+func newExample(file, line string) Example {
+	const longest = 200
+	return Example{File: file, Line: strings.Clone(line[:min(len(line), longest)])}
+}
+
+func (e Example) String() string { return fmt.Sprintf("%q in %s", e.Line, e.File) }
+
+// tally builds a Summary line by line.
+type tally struct {
+	Summary
+	formats [256]int64
+	beyond  int // lines in a row that lie a wildGap after Last
+}
+
+// add counts a record that the merge placed at the given time.
+func (t *tally) add(rec *parser.Record, at stamp.Time, file string) {
+	t.Lines++
+	if rec.Format == parser.Unparsed {
+		if t.Unparsed++; t.Unparsed == 1 {
+			t.FirstUnparsed = newExample(file, rec.Message)
+		}
+		return
+	}
+	t.formats[uint8(rec.Format)]++
+	switch {
+	case t.First == 0:
+		t.First, t.Last = at, at
+	case at-t.Last > wildGap && t.beyond < lookahead:
+		t.beyond++
+	default:
+		t.First, t.Last, t.beyond = min(t.First, at), max(t.Last, at), 0
+	}
+}
+
+func (t *tally) summary() Summary {
+	s := t.Summary
+	s.Formats = map[parser.Format]int64{}
+	for format, lines := range t.formats {
+		if lines > 0 {
+			s.Formats[parser.Format(format)] = lines
+		}
+	}
+	return s
+}
+
+// explainNothing returns an error with cause and remedy when no usable line was delivered.
+func (r *reading) explainNothing(s Summary, paths []string, found []*input) error {
+	if s.Lines > s.Unparsed {
+		return nil
+	}
+	var start stamp.Time
+	example, reason := s.FirstUnparsed, ""
+	for _, in := range found {
+		if in.first != 0 && in.parsed && (start == 0 || in.first < start) {
+			start = in.first
+		}
+		if example.File == "" && in.unparsed.File != "" && !in.parsed {
+			example = in.unparsed
+		}
+		if reason == "" && in.skip != nil {
+			reason = fmt.Sprintf("%s: %v", in.name, in.skip)
+		}
+	}
+	names := shortList(paths)
+	switch {
+	case start != 0 && (r.Since != 0 || r.Until != 0):
+		return fmt.Errorf("no line of %s is in the period asked for; the logs begin at %s: change --since, --until or --timezone", names, start)
+	case example.File != "":
+		return fmt.Errorf("no line of %s is in a known log format, for example %s: describe the format under `formats` in a file given with --config", names, example)
+	case reason != "":
+		return fmt.Errorf("cannot read %s", reason)
+	}
+	return fmt.Errorf("found no log lines in %s: the input is empty; name the files or folders that hold the console and messages logs", names)
+}
+
+func shortList(names []string) string {
+	const shown = 3
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	if len(names) == 1 && names[0] == "-" {
+		return stdinName
+	}
+	return strings.Join(names, ", ")
+}
