@@ -20,8 +20,11 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		failuresCommand(),
+		surveyCommand(),
 		trainCommand(),
 		replayCommand(),
+		simulateCommand(),
 	)
 	root.SetArgs(args)
 	root.SetIn(stdin)

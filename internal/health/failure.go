@@ -33,6 +33,15 @@ type Outage struct {
 	Failures   []Failure // in time order
 }
 
+// Nodes returns how many different nodes went down.
+func (o Outage) Nodes() int {
+	names := map[string]bool{}
+	for _, f := range o.Failures {
+		names[f.Node] = true
+	}
+	return len(names)
+}
+
 // An outage is at least OutageNodes failures within OutageWindow: more than the two blades' worth
 // that one fault commonly takes down.
 const (
