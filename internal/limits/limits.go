@@ -12,6 +12,12 @@ const (
 	// ChunkBytes bounds one chunk of entries, after decompression.
 	ChunkBytes = 64 << 20
 
+	// ChunkRecords bounds the records of one chunk, each of which costs memory however short it is.
+	ChunkRecords = 1 << 19
+
+	// Fields bounds the keys of one record.
+	Fields = 4096
+
 	// Nesting bounds how many msgpack arrays and maps may be open at once.
 	Nesting = 64
 

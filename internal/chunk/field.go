@@ -1,0 +1,125 @@
+package chunk
+
+import (
+	"encoding/hex"
+
+	"github.com/tinylib/msgp/msgp"
+)
+
+// field is one key and value of a record.
+type field struct {
+	key      string
+	text     string // the value, if isText
+	value    []byte // as msgpack
+	isText   bool
+	consumed bool // it became part of our own schema
+}
+
+func (f *field) read(data []byte) (rest []byte, err error) {
+	if f.key, data, err = readKey(data); err != nil {
+		return nil, err
+	}
+	if f.text, rest, f.isText = readText(data); f.isText {
+		f.value = data[:len(data)-len(rest)]
+		return rest, nil
+	}
+	f.value, rest, err = cut(data)
+	return rest, err
+}
+
+// readText takes binary for text too, as older senders write it.
+func readText(data []byte) (text string, rest []byte, ok bool) {
+	var raw []byte
+	var err error
+	switch msgp.NextType(data) {
+	case msgp.StrType:
+		raw, rest, err = msgp.ReadStringZC(data)
+	case msgp.BinType:
+		raw, rest, err = msgp.ReadBytesZC(data)
+	default:
+		return "", nil, false
+	}
+	return msgp.UnsafeString(raw), rest, err == nil
+}
+
+// readKey spells out a key that is not text, since JSON has no other kind.
+func readKey(data []byte) (key string, rest []byte, err error) {
+	if key, rest, ok := readText(data); ok {
+		return key, rest, nil
+	}
+	value, rest, err := cut(data)
+	if err != nil {
+		return "", nil, err
+	}
+	if spelled, ok := appendLiteral(nil, value); ok {
+		return string(spelled), rest, nil
+	}
+	return hex.EncodeToString(value), rest, nil
+}
+
+// known points at the first field of each meaning that we know. Those that a record lacks are nil.
+type known struct {
+	log, message, host, app, pid, priority, messageID, time, structured, file, offset *field
+
+	split bool // a key shows that Fluent Bit's syslog or systemd input has taken the header off
+}
+
+// find knows the keys of the stock syslog parsers, and the journal's with or without Strip_Underscores and Lowercase.
+func (k *known) find(fields []field) {
+	*k = known{}
+	for i := range fields {
+		f := &fields[i]
+		switch f.key {
+		case "log":
+			takeText(&k.log, f)
+		case "message":
+			takeText(&k.message, f)
+		case "MESSAGE":
+			takeText(&k.message, f)
+			k.split = true
+		case "host", "hostname", "_hostname", "HOSTNAME", "_HOSTNAME":
+			takeText(&k.host, f)
+		case "ident", "syslog_identifier", "SYSLOG_IDENTIFIER":
+			takeText(&k.app, f)
+			k.split = true
+		case "pid", "_pid", "PID", "_PID":
+			takeText(&k.pid, f)
+		case "pri":
+			takeText(&k.priority, f)
+			k.split = true
+		case "msgid":
+			takeText(&k.messageID, f)
+		case "time":
+			takeText(&k.time, f)
+		case "extradata":
+			takeText(&k.structured, f)
+		case "path", "file", "filename", "filepath", "file_path", "log.file.path":
+			takeText(&k.file, f)
+		case "offset", "log.offset":
+			k.offset = f
+		}
+	}
+}
+
+func takeText(slot **field, f *field) {
+	if *slot == nil && f.isText {
+		*slot = f
+	}
+}
+
+// take consumes a field, which may be absent, and returns its text.
+func (f *field) take() string {
+	if f == nil {
+		return ""
+	}
+	f.consumed = true
+	return f.text
+}
+
+// peek is take for a field that stays.
+func (f *field) peek() string {
+	if f == nil {
+		return ""
+	}
+	return f.text
+}
