@@ -14,8 +14,6 @@ rules:
     phrases:
       - "Kernel panic - not syncing: Fatal Machine check$"
       - ["L0SYSD_MCE: socket # core # bank # status *", "L0SYSD_MCE: socket"]
-      - "Processor has catastrophic error"
-      - "EXTERNAL_MCE_TOOL"
     match:
       - "Kernel panic - not syncing: *machine check"
       - "Kernel panic - not syncing: *MCE"
@@ -23,6 +21,9 @@ rules:
       - "Kernel panic - not syncing: *broadcast exception handler"
   - role: terminal
     class: hardware
+    phrases:
+      - "Processor has catastrophic error"
+      - "EXTERNAL_MCE_TOOL"
     match:
       - "Kernel panic - not syncing: *hardware error"
       - "Kernel panic - not syncing: NMI"

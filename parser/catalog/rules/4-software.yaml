@@ -10,8 +10,6 @@ rules:
       - "Out of memory: Kill process #"
       - "Memory cgroup out of memory"
       - "Out of memory (GS)"
-      - ["*: page allocation failure", "page allocation failure"]
-      - "page allocation stalls for"
       - "oom-kill:constraint=*"
       - "oom_reaper: reaped process #"
       - "Detected # oom-kill event"
@@ -23,6 +21,8 @@ rules:
       - "TERMINATED AT * DUE TO JOB NOT ENDING WITH SIGNALS"
   - class: job
     phrases:
+      - ["*: page allocation failure", "page allocation failure"]
+      - "page allocation stalls for"
       - "* cpuset=* mems_allowed=*"
       - "Task in * killed as a result of limit of"
       - "Memory cgroup stats for *"
