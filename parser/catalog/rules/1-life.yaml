@@ -144,7 +144,7 @@ rules:
     label: safe
     phrases:
       - "Sending ec_node_info with boot code * for nid {nid}"
-      - ["LNet: Added LNI {nid}@gni [*]", "LNet: Added LNI {nid}@gni$"]
+      - ["LNet: Added LNI {nid}@gni [*]", "LNet: Added LNI {nid}@gni$", "LNet: Added LNI {nid}@gni# [*]"]
       - "xtnhd has started"
       - "Boot_Check: Starting"
       - "SGI XPMEM kernel module"
