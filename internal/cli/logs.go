@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"forewarn/internal/config"
+	"forewarn/internal/health"
 	"forewarn/internal/logfile"
 	"forewarn/internal/progress"
 	"forewarn/parser"
@@ -107,10 +108,28 @@ func timeFlag(name, value string, zone *time.Location) (stamp.Time, error) {
 	if value == "" {
 		return 0, nil
 	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", time.DateOnly, "20060102"} {
-		if t, err := time.ParseInLocation(layout, strings.TrimSpace(value), zone); err == nil {
-			return stamp.Of(t), nil
-		}
+	t, ok := relativeTime(value, time.Now().In(zone))
+	if ok {
+		return stamp.Of(t), nil
 	}
-	return 0, fmt.Errorf("cannot read --%s %q: give a time such as 2024-03-01 or \"2024-03-01 14:30\"", name, value)
+	t, err := health.ReadTime(strings.TrimSpace(value), zone)
+	if err != nil {
+		return 0, fmt.Errorf("--%s: %w", name, err)
+	}
+	return stamp.Of(t), nil
+}
+
+// relativeTime reads now, today, yesterday, and such as "3 days ago".
+func relativeTime(text string, now time.Time) (time.Time, bool) {
+	const day = 24 * time.Hour
+	text = strings.ToLower(strings.TrimSpace(text))
+	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
+	if t, ok := map[string]time.Time{"now": now, "today": today, "yesterday": today.AddDate(0, 0, -1)}[text]; ok {
+		return t, true
+	}
+	var count uint16
+	var name string
+	_, err := fmt.Sscanf(text, "%d %s ago", &count, &name)
+	unit, ok := map[string]time.Duration{"minute": time.Minute, "hour": time.Hour, "day": day, "week": 7 * day}[strings.TrimSuffix(name, "s")]
+	return now.Add(-time.Duration(count) * unit), ok && err == nil
 }

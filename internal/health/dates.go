@@ -86,3 +86,11 @@ func layouts() []string {
 	}
 	return all
 }
+
+// ReadTime reads one time as a person types it. A date alone means the start of that day in zone.
+func ReadTime(text string, zone *time.Location) (time.Time, error) {
+	d := newDateReader(zone)
+	d.notice(text)
+	at, _, err := d.read(text)
+	return at, err
+}

@@ -27,7 +27,6 @@ const sniffSize = 4096
 type compression struct {
 	magic string
 	large bool // its decoder holds megabytes
-	slow  bool // decoding costs more than everything else that is done to a line
 	open  func(io.Reader) (io.Reader, error)
 }
 
@@ -37,8 +36,8 @@ func compressionOf(head []byte) *compression {
 		{magic: "\x1f\x8b", open: func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }},
 		{magic: "\x28\xb5\x2f\xfd", large: true, open: openZstd},
 		{magic: "\x50\x2a\x4d\x18", large: true, open: openZstd}, // pzstd starts with a skippable frame
-		{magic: "\xfd7zXZ\x00", large: true, slow: true, open: func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }},
-		{magic: "BZh", large: true, slow: true, open: func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }},
+		{magic: "\xfd7zXZ\x00", large: true, open: func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }},
+		{magic: "BZh", large: true, open: func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }},
 	} {
 		if bytes.HasPrefix(head, []byte(c.magic)) {
 			return &c

@@ -2,6 +2,7 @@ package logfile
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"strings"
 	"unsafe"
@@ -32,7 +33,7 @@ func (s *splitter) next(size int) (string, error) {
 		}
 		buf = buf[:start+len(dropNULs(buf[start:]))]
 		end := len(buf)
-		if err == nil {
+		if !errors.Is(err, io.EOF) { // damage leaves half a line, which could name the wrong node
 			end = bytes.LastIndexByte(buf, '\n') + 1
 		}
 		if end > 0 || err != nil {

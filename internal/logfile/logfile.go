@@ -8,6 +8,7 @@ package logfile
 import (
 	"context"
 	"io"
+	"regexp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -36,6 +37,7 @@ type reading struct {
 	parsers     chan *parser.Parser // holding one is the licence to use a core
 	blocks      sync.Pool
 	scratch     scratch
+	dateInName  *regexp.Regexp
 	open        atomic.Int64 // streams being read
 	done, total atomic.Int64
 }
@@ -77,6 +79,7 @@ func newReading(opts Options) (*reading, error) {
 		opts.Progress = func(_, _ int64) {}
 	}
 	r := &reading{Options: opts, parsers: make(chan *parser.Parser, opts.Workers)}
+	r.dateInName = regexp.MustCompile(`(19|20)\d\d-?[01]\d-?[0-3]\d`)
 	r.blocks.New = func() any { return new(block) }
 	for range opts.Workers {
 		p, err := parser.New(opts.Parser)

@@ -4,20 +4,29 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"strings"
+	"time"
 
 	"forewarn/parser"
 	"forewarn/parser/stamp"
 )
 
 // A log is outlined from all the lines of its start, and from a few lines at each of many later places.
+// To reach those, a compressed log must be unpacked. That is done in full, except for a logger's own
+// rotated files, known by the date in their names.
 const (
-	headSize      = 8 << 10
+	headBudget    = 2 << 20  // shared by all inputs
+	rotatedBudget = 64 << 20 // likewise
 	probeStride   = 16 << 10 // at least
 	probeSize     = 2 << 10
 	maxProbes     = 512 // of a plain file
 	linesPerProbe = 3
 )
+
+// seekMargin is how long before Options.Since reading starts, which lets the parser see the whole
+// of an hour that the end of summer time repeats.
+const seekMargin = 2*time.Hour + time.Minute
 
 // outline is what a sample of a log's lines shows.
 type outline struct {
@@ -25,8 +34,7 @@ type outline struct {
 	disordered  bool
 	parsed      bool // some line is in a known format
 	unparsed    Example
-	skip        error // why it cannot be read at all
-	compression *compression
+	skip        error               // why it cannot be read at all
 	start       int64               // the offset of a line before which everything precedes Options.Since
 	runs        []*io.SectionReader // its lines, once sorted
 }
@@ -86,45 +94,45 @@ func (s *sampler) add(t stamp.Time) {
 
 func (s *sampler) sawEnd() { s.in.last = max(s.latest, s.times[1], s.times[2]) }
 
-// survey outlines in. Of a log that cannot be read at random it reads at most limit bytes of text.
-func (r *reading) survey(ctx context.Context, in *input, p *parser.Parser, limit int64) error {
+// survey outlines in, which is one of so many inputs.
+func (r *reading) survey(ctx context.Context, in *input, p *parser.Parser, inputs int64) error {
 	stored := &storedBytes{reading: r, in: in}
 	defer stored.close()
-	t, err := decode(stored, headSize)
+	t, err := decode(stored, sniffSize)
 	if err != nil {
 		return err
 	}
-	in.compression = t.compression
 	s := sampler{in: in, parser: p, source: parser.NewSource(in.name)}
 	lines := splitter{text: t}
+	inHead := func(read int64) bool {
+		return read < headBudget/inputs || s.dated < len(s.times) && read < maxProbes*probeSize
+	}
 	var read, reported int64
-	for size, want := headSize, headSize; err == nil && !in.disordered && (read < limit || s.dated < len(s.times)); {
+	for err == nil && !in.disordered && ctx.Err() == nil {
+		want := math.MaxInt
+		switch {
+		case inHead(read):
+		case t.verbatim:
+			return r.probe(&s, stored, stored.offset)
+		case r.series(in) != "" && read > rotatedBudget/inputs:
+			return nil
+		default:
+			want = linesPerProbe
+			if reported == 0 {
+				r.total.Add(in.size)
+			}
+			r.advance(stored.offset - reported)
+			reported = stored.offset
+		}
 		var block string
-		block, err = lines.next(size)
+		block, err = lines.next(probeStride)
 		read += int64(len(block))
 		if err != nil {
-			want = len(block) // a short log appended to a long one shows only at the very end
+			want = math.MaxInt // a short log appended to a long one shows only at the very end
 		}
 		s.sample(block, want)
-		if s.dated >= len(s.times) {
-			size, want = probeStride, linesPerProbe
-		}
-		if err == nil && t.verbatim && (s.dated >= len(s.times) || read > maxProbes*probeSize) {
-			return r.probe(&s, stored, stored.offset)
-		}
-		if read == int64(len(block)) || limit < wholeLog {
-			continue
-		}
-		if reported == 0 {
-			r.total.Add(in.size)
-		}
-		r.advance(stored.offset - reported)
-		reported = stored.offset
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
 	}
-	if err != nil && (isFatal(err) || read == 0 && !errors.Is(err, io.EOF)) {
+	if isFatal(err) || err != nil && read == 0 && !errors.Is(err, io.EOF) {
 		return err
 	}
 	if err != nil {
@@ -151,7 +159,7 @@ func (r *reading) probe(s *sampler, file io.ReaderAt, offset int64) error {
 		start, end := strings.IndexByte(text, '\n')+1, strings.LastIndexByte(text, '\n')+1
 		before := s.dated
 		s.sample(text[start:end], want)
-		if s.dated >= before+len(s.times) && s.latest < r.Since-tolerance {
+		if s.dated >= before+len(s.times) && s.latest < r.Since.Add(-seekMargin) {
 			in.start = offset + int64(start)
 		}
 		if want == probeSize && s.dated > before {

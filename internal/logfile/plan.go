@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -15,22 +14,13 @@ import (
 	"forewarn/parser"
 )
 
-// A compressed log must be unpacked to see whether it is in order. That is done in full, except for
-// a logger's own rotated files, known by the date in their names: they share a budget.
-const (
-	wholeLog      = math.MaxInt64
-	rotatedBudget = 64 << 20
-)
-
-var dateInName = regexp.MustCompile(`(19|20)\d\d-?[01]\d-?[0-3]\d`)
-
 // series returns what the rotated files of one log have in common, or "" for any other file.
-func series(in *input) string {
+func (r *reading) series(in *input) string {
 	folder, base := filepath.Split(in.name)
-	if !dateInName.MatchString(base) {
+	if !r.dateInName.MatchString(base) {
 		return ""
 	}
-	return folder + dateInName.ReplaceAllString(base, "*")
+	return folder + r.dateInName.ReplaceAllString(base, "*")
 }
 
 // plan finds out when each input begins, sorts those that need it, and returns those worth reading,
@@ -73,12 +63,8 @@ func (r *reading) surveyAll(ctx context.Context, inputs []*input) error {
 			in.first = math.MinInt64 // unknown, so it is opened at once
 			continue
 		}
-		limit := int64(wholeLog)
-		if series(in) != "" {
-			limit = rotatedBudget / int64(len(inputs))
-		}
 		group.Go(func() error {
-			r.withParser(func(p *parser.Parser) { in.skip = r.survey(ctx, in, p, limit) })
+			r.withParser(func(p *parser.Parser) { in.skip = r.survey(ctx, in, p, int64(len(inputs))) })
 			if in.named && isFatal(in.skip) {
 				return cannotRead(in.name, in.skip)
 			}
@@ -128,7 +114,7 @@ func damaged(err error) error {
 func (r *reading) touchingPeriod(inputs []*input) []*input {
 	previous := map[string]*input{}
 	for _, in := range inputs {
-		name := series(in)
+		name := r.series(in)
 		if before := previous[name]; before != nil && name != "" && before.last == 0 && before.first+tolerance < in.first {
 			before.last = in.first // a rotated file ends where the next begins
 		}

@@ -14,7 +14,7 @@ import (
 const (
 	maxBlock    = 128 << 10
 	minBlock    = 2 << 10
-	blockBudget = 4 << 20 // shared by the open streams, each of which holds a few blocks
+	blockBudget = 8 << 20 // shared by the open streams, each of which holds a few blocks
 	// maxLargeDecoders is how many streams may be open before xz, bzip2 and zstd are unpacked to disk.
 	maxLargeDecoders = 16
 	// leadInSize is how much of the text before a block is parsed to guess the state that it starts in.
@@ -80,7 +80,7 @@ func (s *stream) work(step func()) {
 	s.reading.withParser(func(*parser.Parser) { step() })
 }
 
-func (s *stream) produce(ctx context.Context, fresh parser.Source) {
+func (s *stream) produce(ctx context.Context, guess parser.Source) {
 	r := s.reading
 	stored := &storedBytes{reading: r, in: s.in, offset: s.in.start}
 	defer stored.close()
@@ -105,8 +105,13 @@ func (s *stream) produce(ctx context.Context, fresh parser.Source) {
 			b.near = stamp.Of(time.Now())
 		}
 		b.err, b.stored, accounted = err, position()-accounted, position()
-		go s.parseAhead(b, fresh, leadIn)
-		leadIn = lastLines(b.text)
+		if cap(s.blocks) > 0 {
+			go s.parseAhead(b, guess, leadIn)
+			leadIn = lastLines(b.text)
+		} else { // other streams keep the workers busy, so there is no need to guess
+			s.parseAhead(b, guess, "")
+			guess = b.after
+		}
 		select {
 		case s.blocks <- b:
 		case <-ctx.Done():
