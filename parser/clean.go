@@ -21,32 +21,29 @@ func clean(s string) string {
 	return scrub(s)
 }
 
-// isPrintableASCII tests eight bytes at a time: subtracting a space or adding one
-// sets the top bit of exactly the bytes outside ' ' to '~'.
+// isPrintableASCII tests eight bytes at a time.
 func isPrintableASCII(s string) bool {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	if len(s) < 16 {
-		return !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r >= del })
+	if len(s) < 32 {
+		for i := range len(s) {
+			if s[i] < ' ' || s[i] >= del {
+				return false
+			}
+		}
+		return true
 	}
 	var flags uint64
-	for tail := s[len(s)-16:]; ; s = s[16:] {
-		if len(s) < 16 {
-			s = tail
+	for last := len(s) - 32; ; {
+		block := s[last:][:32]
+		flags |= unprintable(word(block)) | unprintable(word(block[8:])) | unprintable(word(block[16:])) | unprintable(word(block[24:]))
+		if last == 0 {
+			return flags&topBits == 0
 		}
-		a, b := word(s), word(s[8:])
-		flags |= (a - ' '*ones) | (a + ones) | (b - ' '*ones) | (b + ones)
-		if len(s) == 16 {
-			return flags&tops == 0
-		}
+		last = max(0, last-32)
 	}
 }
 
-// word compiles to one load.
-func word(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
+// unprintable sets a top bit if any byte lies outside ' ' to '~'.
+func unprintable(w uint64) uint64 { return (w - ' '*everyByte) | (w + everyByte) }
 
 func scrub(s string) string {
 	if strings.ContainsFunc(s, func(r rune) bool { return r < ' ' && r != '\t' || r == del }) {

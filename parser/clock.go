@@ -23,13 +23,12 @@ const (
 
 // date sets the record's time, taking what the line leaves out from the zone, src and near.
 func (p *Parser) date(src *Source, at *moment, near stamp.Time, rec *Record) {
+	if at.precision == noTime {
+		p.borrowTime(src, near, rec)
+		rec.Undated = !at.continues
+		return
+	}
 	if at.precision != exact {
-		rec.stateful = true
-		if at.precision == noTime {
-			p.borrowTime(src, near, rec)
-			rec.Undated = !at.continues
-			return
-		}
 		p.fillIn(at, seconds(src.last), seconds(near))
 	}
 	rec.Time = stamp.Time((at.date+int64(at.second)-int64(at.offset))*1e6 + int64(at.micros))

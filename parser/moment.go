@@ -88,17 +88,23 @@ func scanOffset(s string, at *moment) (rest string, ok bool) {
 
 // scanClock reads "15:04:05" and any fraction. A leap second runs into the next minute.
 func scanClock(s string, at *moment) (rest string, ok bool) {
-	if len(s) < len(time.TimeOnly) || s[2] != ':' || s[5] != ':' {
+	if len(s) < len(time.TimeOnly) {
 		return "", false
 	}
-	hour, minute, second := twoDigits(s[0], s[1]), twoDigits(s[3], s[4]), twoDigits(s[6], s[7])
+	pairs, ok := digitPairs(word(s), word("00:00:00"), 0xffff00ffff00ffff)
+	hour, minute, second := int(byte(pairs)), int(byte(pairs>>24)), int(byte(pairs>>48))
 	at.second = hour*3600 + minute*60 + second
 	at.micros, rest = scanFraction(s[8:])
-	return rest, hour < 24 && minute < 60 && second <= 60
+	return rest, ok && hour < 24 && minute < 60 && second <= 60
 }
 
 // scanFraction reads ".123456" of any length, if it is there.
 func scanFraction(s string) (micros int, rest string) {
+	if len(s) >= 8 && !isDigit(s[7]) { // nearly always six digits
+		if pairs, ok := digitPairs(word(s)<<8>>8, word(".000000\x00"), 0x00ffffffffffff00); ok {
+			return int(byte(pairs>>8))*10000 + int(byte(pairs>>24))*100 + int(byte(pairs>>40)), s[7:]
+		}
+	}
 	if len(s) < 2 || s[0] != '.' && s[0] != ',' || !isDigit(s[1]) {
 		return 0, s
 	}

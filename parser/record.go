@@ -1,9 +1,8 @@
 package parser
 
 import (
-	"strings"
+	"cmp"
 
-	"forewarn/parser/nodename"
 	"forewarn/parser/phrase"
 	"forewarn/parser/stamp"
 )
@@ -20,7 +19,6 @@ type Record struct {
 	Format   Format
 	Undated  bool // Time was borrowed
 	Broken   bool // set by internal/chunk: the record had no text field
-	stateful bool
 
 	Host, App, PID, Session string
 
@@ -32,31 +30,14 @@ type Record struct {
 	Original string // likewise, the members that go under forewarn.original
 }
 
-// Stateful reports whether the record depends on the lines before it in its Source: its time
-// lacks a zone, a year or a date, or it is part of a multi-line record. If not, a fresh Source of
-// the same name gives the same Record and is left the same, so a file can be cut before such a
-// line and the pieces parsed in parallel.
-func (r *Record) Stateful() bool { return r.stateful }
-
 // NID returns the pair of a nid and a cname or xname that the line reveals.
 func (r *Record) NID() (nid int, host string, ok bool) {
 	if r.Phrase == nil || !r.Phrase.Rule.GivesNID {
 		return 0, "", false
 	}
-	return r.findNID()
-}
-
-func (r *Record) findNID() (nid int, host string, ok bool) {
-	for _, name := range nodename.Mentions(r.Message) {
-		if nid, ok := nodename.ParseNID(name); ok && r.Host != "" && !r.Phrase.Rule.NamesOthers() {
-			return nid, r.Host, true
-		}
-		// The health checker writes "Node c4-3c1s7n3 (5471)".
-		_, after, _ := strings.Cut(r.Message, name+" (")
-		number, _, closed := strings.Cut(after, ")")
-		if nid, ok := nodename.ParseNID("nid" + number); ok && closed && nodename.IsNode(name) {
-			return nid, name, true
-		}
+	nid, host, ok = r.Phrase.Rule.NID(r.Message)
+	if host = cmp.Or(host, r.Host); !ok || host == "" {
+		return 0, "", false
 	}
-	return 0, "", false
+	return nid, host, true
 }

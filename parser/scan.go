@@ -1,13 +1,33 @@
 package parser
 
 import (
-	"strings"
+	"math/bits"
 
 	"forewarn/parser/nodename"
 )
 
-func isDigit(c byte) bool        { return c-'0' <= 9 }
-func isAlphanumeric(c byte) bool { return isDigit(c) || (c|0x20)-'a' < 26 }
+// Constants for working on the eight bytes of a word at once.
+const (
+	everyByte = 0x0101010101010101
+	topBits   = 0x80 * everyByte
+)
+
+// word returns the first eight bytes of s, the first lowest. It compiles to one load.
+func word(s string) uint64 {
+	_ = s[7]
+	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+}
+
+// digitPairs reads a word against a shape such as "00:00:00". Where the shape has 0 the word must
+// have a digit; elsewhere, the shape's own byte. Byte i of pairs is the two-digit number that starts there.
+func digitPairs(w, shape, digitMask uint64) (pairs uint64, ok bool) {
+	w ^= shape
+	overNine := (w + (0x80-10)*everyByte) | w
+	return w*10 + w>>8, overNine&topBits|w&^digitMask == 0
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
 
 func countDigits(s string) int {
 	n := 0
@@ -36,23 +56,34 @@ func twoDigits(tens, units byte) int {
 	return int(tens-'0')*10 + int(units-'0')
 }
 
-// cutField cuts at the first space.
+// cutField cuts at the first space. Fields are too short for strings.Cut to pay.
 func cutField(s string) (field, rest string) {
-	if i := strings.IndexByte(s, ' '); i >= 0 {
-		return s[:i], s[i+1:]
+	i := 0
+	for ; i+8 <= len(s); i += 8 {
+		w := word(s[i:i+8]) ^ ' '*everyByte
+		if spaces := (w - everyByte) &^ w & topBits; spaces != 0 {
+			i += bits.TrailingZeros64(spaces) / 8
+			return s[:i], s[i+1:]
+		}
+	}
+	for ; i < len(s); i++ {
+		if s[i] == ' ' {
+			return s[:i], s[i+1:]
+		}
 	}
 	return s, ""
 }
 
 // isHost reports whether s can be a host's name or address.
 func isHost(s string) bool {
-	if s == "" || len(s) > nodename.MaxLength || s[len(s)-1] == ':' {
+	if s == "" || len(s) > nodename.MaxLength || s[len(s)-1] == ':' || s[0] < '0' {
 		return false
 	}
+	// One bit for each of - . / 0-9 : and for each of @ A-Z _ a-z.
+	allowed := [4]uint64{0x07ff_e000_0000_0000, 0x07ff_fffe_87ff_ffff}
+	all := uint64(1)
 	for i := range len(s) {
-		if c := s[i]; !isAlphanumeric(c) && c != ':' && (i == 0 || c != '-' && c != '.' && c != '_' && c != '/' && c != '@') {
-			return false
-		}
+		all &= allowed[s[i]/64] >> (s[i] % 64)
 	}
-	return true
+	return all == 1
 }

@@ -8,8 +8,9 @@ import (
 	"forewarn/parser/stamp"
 )
 
-// Source is what one file or stream carries from line to line. It may be copied and compared,
-// and it holds on to no line.
+// Source is what one file or stream carries from line to line. It holds on to no line.
+// Equal Sources give equal Records, and a line with a full date and zone makes two Sources of one
+// name equal, so a file can be parsed in pieces and the seams checked with ==.
 type Source struct {
 	node string // from the name, for lines that have no host
 	bare Format // of a line with no header at all; Unparsed unless the name promises such lines

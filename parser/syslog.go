@@ -129,7 +129,8 @@ func momentOf(t time.Time, precision precision) moment {
 // splitLLMNoPriority recognizes RFC 5424's fields after a console's header, by Cray's boot session
 // or by its enterprise number, 34.
 func splitLLMNoPriority(s string, rec *Record) bool {
-	if _, rest := cutField(s); rest == "" || !isDigit(rest[0]) && rest[0] != '-' {
+	_, rest := cutField(s)
+	if !strings.HasPrefix(rest[countDigits(rest):], " ") && !strings.HasPrefix(rest, "- ") {
 		return false // most console lines stop here, having no process id
 	}
 	fields, ok := cutPlainFields(s)
@@ -163,7 +164,7 @@ func splitTag(s string, rec *Record) bool {
 	tag, ok := strings.CutSuffix(tag, ":")
 	if !ok {
 		// Some senders leave out the space after the colon.
-		tag, body, ok = strings.Cut(s[:len(tag)], ":")
+		tag, _, ok = strings.Cut(s[:len(tag)], ":")
 		if !ok || tag != "kernel" && !strings.HasSuffix(tag, "]") {
 			return false
 		}
@@ -173,8 +174,10 @@ func splitTag(s string, rec *Record) bool {
 		return false
 	}
 	rec.App, rec.Message = tag, body
-	if open := strings.IndexByte(tag, '['); open > 0 && tag[len(tag)-1] == ']' {
-		rec.App, rec.PID = tag[:open], tag[open+1:len(tag)-1]
+	if tag[len(tag)-1] == ']' {
+		if open := strings.LastIndexByte(tag, '['); open > 0 {
+			rec.App, rec.PID = tag[:open], tag[open+1:len(tag)-1]
+		}
 	}
 	return true
 }

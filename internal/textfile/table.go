@@ -69,8 +69,7 @@ func (t *Table) readRows(text string, separator rune, headerLine int) error {
 			return fmt.Errorf("%s:%d: the column %q appears twice; rename or remove one", t.Path, headerLine, name)
 		}
 	}
-	reader := newReader(text, separator)
-	reader.Comment = '#'
+	reader := newReader(blankComments(text), separator)
 	for {
 		cells, err := reader.Read()
 		var syntax *csv.ParseError
@@ -88,6 +87,27 @@ func (t *Table) readRows(text string, separator rune, headerLine int) error {
 		line, _ := reader.FieldPos(0)
 		t.Rows = append(t.Rows, Row{Line: headerLine + line, Cells: cells, columns: t.Columns})
 	}
+}
+
+// IsComment reports whether s starts with a # that is not a spreadsheet's error value,
+// which must not make its row vanish.
+func IsComment(s string) bool {
+	rest, ok := strings.CutPrefix(s, "#")
+	return ok && !slices.ContainsFunc([]string{"n/a", "ref!", "value!", "div/0!", "name?", "num!", "null!"}, func(value string) bool {
+		return strings.EqualFold(rest[:min(len(rest), len(value))], value)
+	})
+}
+
+// blankComments keeps the line numbers as they are.
+func blankComments(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if IsComment(line) {
+			line = "\n"
+		}
+		out.WriteString(line)
+	}
+	return out.String()
 }
 
 // SplitLine returns the trimmed cells of one CSV line, by the separator that gives the most.

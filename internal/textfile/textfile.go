@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -19,6 +20,9 @@ import (
 
 // MaxSize bounds a file, before and after unpacking.
 const MaxSize = 32 << 20
+
+// sniffLength is how much of a file decides whether it is text.
+const sniffLength = 256
 
 // Read returns the text of a file, which may be gzipped, in UTF-16, or in Latin-1.
 func Read(path string) (string, error) {
@@ -46,10 +50,11 @@ func decode(r io.Reader) (string, error) {
 		return "", fmt.Errorf("%w; save it as UTF-8", err)
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "", "\x1a", "", "\ufeff", "").Replace(string(data))
-	if strings.ContainsFunc(text, isBinary) {
+	if strings.ContainsFunc(text[:min(len(text), sniffLength)], isBinary) {
 		return "", fmt.Errorf("it starts with %q and is not text; unpack it, or export it as plain text or CSV", text[:min(len(text), 8)])
 	}
-	return ToUTF8(text), nil
+	colour := regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) // saved from a terminal, or from grep
+	return colour.ReplaceAllString(ToUTF8(text), ""), nil
 }
 
 func isBinary(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\n\v\f\x1b", r) }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"forewarn/internal/textfile"
 )
@@ -98,7 +99,9 @@ func readMapFile(path string) ([]entry, error) {
 	number := 0
 	for line := range strings.Lines(strings.ToLower(text)) {
 		number++
-		line, _, _ = strings.Cut(line, "#")
+		if at := strings.IndexByte(line, '#'); at >= 0 && textfile.IsComment(line[at:]) {
+			line = line[:at]
+		}
 		cells, isHosts := splitMapLine(line)
 		var e entry
 		switch {
@@ -109,7 +112,7 @@ func readMapFile(path string) ([]entry, error) {
 		case slices.ContainsFunc(cells, isNameColumn):
 			header = cells
 			continue
-		case len(entries) == 0 || !strings.ContainsFunc(line, func(r rune) bool { return r < 0x80 && isWordByte(byte(r)) }):
+		case len(entries) == 0 && header == nil || !strings.ContainsFunc(line, isWordRune):
 			continue // a title, a rule or a blank
 		default:
 			err = fmt.Errorf("%.80q holds no node's cname or xname; mend the line or start it with #", strings.TrimSpace(line))
@@ -120,7 +123,7 @@ func readMapFile(path string) ([]entry, error) {
 		e.path, e.line = path, number
 		entries = append(entries, e)
 	}
-	if !slices.ContainsFunc(entries, func(e entry) bool { return e.nid >= 0 || len(e.aliases) > 1 || len(e.aliases) == 1 && e.aliases[0] != e.node }) {
+	if !slices.ContainsFunc(entries, entry.saysSomething) {
 		return nil, fmt.Errorf("the node map %q gives no node a nid or an alias; use the output of rtr --system-map or xtprocadmin, /etc/hosts, or a CSV with the header node,nid,alias", path)
 	}
 	return entries, nil
@@ -144,6 +147,8 @@ func splitMapLine(line string) (cells []string, isHosts bool) {
 	return cells, false
 }
 
+func isWordRune(r rune) bool { return r < utf8.RuneSelf && isWordByte(byte(r)) }
+
 func namesNode(cell string) bool { return IsNode(Normalize(cell)) }
 
 func isNameColumn(title string) bool {
@@ -164,7 +169,7 @@ func tableEntry(cells, header []string) (entry, error) {
 		if i < len(header) {
 			title = header[i]
 		}
-		number, isNumber := parseNumber(cell)
+		number, isNumber := parseNumber(strings.TrimSuffix(cell, ".0")) // as pandas writes a column with gaps
 		pair := header == nil && len(cells) == 2
 		switch {
 		case isNumber && (title == "nid" || pair || header == nil && i == 0):
@@ -186,6 +191,9 @@ func tableEntry(cells, header []string) (entry, error) {
 func newEntry(names []string) (entry, error) {
 	e := entry{nid: -1}
 	for _, name := range names {
+		if strings.ContainsFunc(name, func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune("-_.:", r) }) {
+			return e, fmt.Errorf("%.40q is not a host name; use only letters, digits, dots, dashes and underscores", name)
+		}
 		name = Normalize(name)
 		if IsNode(name) {
 			if e.node != "" && e.node != name {
@@ -205,6 +213,10 @@ func newEntry(names []string) (entry, error) {
 		e.node = e.aliases[0]
 	}
 	return e, nil
+}
+
+func (e entry) saysSomething() bool {
+	return e.nid >= 0 || slices.ContainsFunc(e.aliases, func(alias string) bool { return alias != e.node })
 }
 
 func (e *entry) setNID(nid int) error {
