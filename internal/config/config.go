@@ -7,19 +7,35 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"forewarn/agent"
+	"forewarn/internal/alert"
+	"forewarn/internal/delivery"
+	"forewarn/internal/document"
 	"forewarn/internal/textfile"
 )
 
-// Config is the whole configuration. The zero Config is valid for offline commands.
+// Config is the whole configuration. A zero field has its default.
 type Config struct {
-	Site     `yaml:",inline"`
-	Model    string `yaml:"model"`
-	Engine   string `yaml:"engine"`
-	StateDir string `yaml:"state_dir"`
+	Site `yaml:",inline"`
+
+	Model   string        `yaml:"model"`
+	Engine  string        `yaml:"engine"`
+	Actions alert.Actions `yaml:"actions"`
+
+	StateDir string             `yaml:"state_dir"`
+	Only     document.Selection `yaml:"only"`
+	Delivery delivery.Settings  `yaml:",inline"`
+	Listen   agent.Settings     `yaml:"listen"`
 }
 
-// Load reads and checks the file at path. It asks for no sink, because offline commands need none.
-func Load(path string) (*Config, error) {
+// Load reads the file at path, and the secrets and certificates that it names. It does not insist on a sink.
+func Load(path string) (*Config, error) { return load(path, false) }
+
+// LoadOffline is Load for commands that neither listen nor deliver. It reads no secret or certificate,
+// so that whoever trains a model can use the service's file without the service's rights.
+func LoadOffline(path string) (*Config, error) { return load(path, true) }
+
+func load(path string, offline bool) (*Config, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the configuration: %w", err)
@@ -29,7 +45,9 @@ func Load(path string) (*Config, error) {
 		return nil, fmt.Errorf("cannot find the folder of %q: %w", path, err)
 	}
 	config := new(Config)
-	if err := (decoder{file: path, folder: folder}).document(text, config); err != nil {
+	d := decoder{file: path, folder: folder, offline: offline}
+	d.check = func() error { return config.validate(offline) }
+	if err := d.document(text, config); err != nil {
 		return nil, err
 	}
 	return config, nil

@@ -1,7 +1,10 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
+	"os"
+	"slices"
 	"time"
 	_ "time/tzdata" // containers often lack the zone database
 
@@ -39,6 +42,18 @@ func (s Site) Open(modelCatalog []byte) (parser.Options, *nodename.Map, error) {
 		return parser.Options{}, nil, err
 	}
 	return parser.Options{Zone: zone, ISOHeader: parser.ISOHeader(s.ISOHeader), Formats: s.Formats, Catalog: rules}, nodes, nil
+}
+
+// validate checks all but the content of the files, whose readers report their own lines.
+func (s Site) validate() error {
+	for _, path := range slices.Concat(s.Catalogs, s.NodeMaps) {
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("%w: name a file that exists; a relative path starts at this file's folder", err)
+		}
+	}
+	_, zoneErr := loadZone(s.Timezone)
+	_, err := parser.New(parser.Options{ISOHeader: parser.ISOHeader(s.ISOHeader), Formats: s.Formats, Catalog: new(catalog.Catalog)})
+	return cmp.Or(zoneErr, err)
 }
 
 // loadZone returns UTC for no name, so that a result does not depend on the machine that computes it.

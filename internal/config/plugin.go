@@ -1,0 +1,114 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"forewarn/internal/document"
+	"forewarn/internal/secret"
+	"forewarn/internal/sink"
+	"forewarn/internal/tlsconf"
+)
+
+// PluginKeys lists the keys of the plugin's section in Fluent Bit's configuration.
+// None is one that Fluent Bit keeps for itself.
+func PluginKeys() []string {
+	return []string{
+		"config", "model", "engine", "timezone", "only", "state_dir",
+		"file", "url", "index", "username", "password", "api_key", "ca_file",
+	}
+}
+
+// FromPlugin makes a configuration from the plugin's keys, which get returns. A key overrides the file that
+// config names, and file and url add to its sinks.
+func FromPlugin(get func(key string) string) (*Config, error) {
+	keys, err := readPluginKeys(get)
+	if err != nil {
+		return nil, err
+	}
+	c := new(Config)
+	if path := keys["config"]; path != "" {
+		if c, err = Load(path); err != nil {
+			return nil, err
+		}
+	}
+	c.Model, c.Engine, c.Timezone = cmp.Or(keys["model"], c.Model), cmp.Or(keys["engine"], c.Engine), cmp.Or(keys["timezone"], c.Timezone)
+	c.Only = cmp.Or(document.Selection(keys["only"]), c.Only)
+	if err := c.addPluginSinks(keys); err != nil {
+		return nil, err
+	}
+	// An instance is known by where it delivers, so reordering the outputs cannot send one's backlog to another's sink.
+	identity := cmp.Or(keys["config"], keys["file"]+" "+keys["url"]+" "+keys["index"])
+	if c.StateDir = cmp.Or(keys["state_dir"], c.StateDir); c.StateDir == "" {
+		c.StateDir = defaultStateDir(fmt.Sprintf("plugin-%08x", uint32(xxh3.HashString(identity))))
+	}
+	return c, c.validate(false)
+}
+
+func readPluginKeys(get func(key string) string) (keys map[string]string, err error) {
+	keys = map[string]string{}
+	for _, key := range PluginKeys() {
+		value := get(key)
+		switch key {
+		case "password", "api_key": // any character may be part of a secret
+		case "engine", "only":
+			value = strings.ToLower(bare(value))
+		case "config", "model", "state_dir", "file", "ca_file":
+			if value = bare(value); value != "" {
+				if value, err = filepath.Abs(value); err != nil {
+					return nil, fmt.Errorf("cannot resolve the %s key: %w", key, err)
+				}
+			}
+		default:
+			value = bare(value)
+		}
+		keys[key] = value
+	}
+	return keys, nil
+}
+
+// bare drops the quotes and the trailing comment that Fluent Bit's classic format leaves in a value.
+func bare(value string) string {
+	value = strings.TrimSpace(value)
+	for _, quote := range []string{`"`, `'`} {
+		if rest, opened := strings.CutPrefix(value, quote); opened {
+			if quoted, _, closed := strings.Cut(rest, quote); closed {
+				return quoted
+			}
+		}
+	}
+	for i, c := range value {
+		if c == '#' && (i == 0 || value[i-1] == ' ' || value[i-1] == '\t') {
+			return strings.TrimSpace(value[:i])
+		}
+	}
+	return value
+}
+
+func (c *Config) addPluginSinks(keys map[string]string) error {
+	sinks := &c.Delivery.Sinks
+	if keys["file"] != "" {
+		*sinks = append(*sinks, sink.Settings{File: &sink.FileSettings{Path: keys["file"]}})
+	}
+	for _, key := range []string{"index", "username", "password", "api_key", "ca_file"} {
+		if keys[key] != "" && keys["url"] == "" {
+			return fmt.Errorf("the key %s goes with url, which is empty: add one such as \"url https://search.example.org:9200\"", key)
+		}
+	}
+	if keys["url"] != "" {
+		*sinks = append(*sinks, sink.Settings{Elasticsearch: &sink.ElasticsearchSettings{
+			URL: keys["url"], Index: keys["index"], TLS: tlsconf.Client{CAFile: keys["ca_file"]},
+			Username: keys["username"], Password: secret.New(keys["password"]), APIKey: secret.New(keys["api_key"]),
+		}})
+	}
+	if len(*sinks) == 0 {
+		return errors.New("there is nowhere to deliver: give the output a file or a url, or a config that lists sinks " +
+			"(Fluent Bit hides a mistyped key, keeps host and port for itself, and takes an unset ${VARIABLE} as empty)")
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package service
+
+import (
+	"fmt"
+	"runtime/debug"
+
+	"forewarn/internal/chunk"
+	"forewarn/internal/config"
+	"forewarn/internal/document"
+	"forewarn/internal/pipeline"
+	"forewarn/model"
+	"forewarn/parser"
+	"forewarn/parser/nodename"
+)
+
+// processor is what the service needs of a pipeline.
+type processor interface {
+	Process(records []parser.Record) (*pipeline.Output, error)
+	AppendChanges(buf []byte) []byte
+	AppendState(buf []byte) []byte
+	Restore(data []byte) error
+	Nodes() (followed int, refused uint64)
+}
+
+// enricher is everything between a chunk and its documents that one configuration decides.
+type enricher struct {
+	config   *config.Config
+	model    *model.Model // nil when it could not be loaded
+	modelErr error        // and why
+	nodes    *nodename.Map
+
+	decoder  *chunk.Decoder
+	pipeline processor
+	encoder  *document.Encoder
+}
+
+// newEnricher fails for wrong settings, but not for a model that cannot be used.
+func newEnricher(cfg *config.Config) (*enricher, error) {
+	e := &enricher{config: cfg, encoder: document.NewEncoder(cfg.Only)}
+	if err := contain(e.loadModel); err != nil {
+		_ = e.close() // err says more
+		e.model, e.modelErr = nil, err
+		if err := e.assemble(nil); err != nil {
+			return nil, err
+		}
+	}
+	return e, nil
+}
+
+func (e *enricher) loadModel() (err error) {
+	if e.model, err = model.Load(e.config.Model, e.config.Engine); err != nil {
+		return err
+	}
+	return e.assemble(e.model.Catalog())
+}
+
+func (e *enricher) assemble(modelCatalog []byte) error {
+	options, nodes, err := e.config.Open(modelCatalog)
+	if err != nil {
+		return err
+	}
+	lines, err := parser.New(options)
+	if err != nil {
+		return err
+	}
+	e.nodes, e.decoder = nodes, chunk.NewDecoder(lines)
+	return e.resetPipeline()
+}
+
+// resetPipeline forgets every node.
+func (e *enricher) resetPipeline() error {
+	fresh, err := pipeline.New(pipeline.Options{Model: e.model, Nodes: e.nodes.Clone(), Actions: e.config.Actions})
+	if err == nil {
+		e.pipeline = fresh
+	}
+	return err
+}
+
+func (e *enricher) modelID() string {
+	if e.model == nil {
+		return "none"
+	}
+	return e.model.ID
+}
+
+func (e *enricher) close() error {
+	if e.model == nil {
+		return nil
+	}
+	return e.model.Close()
+}
+
+// bug is a panic that was recovered.
+type bug struct{ cause, stack string }
+
+func (b *bug) Error() string { return "a bug in Forewarn: " + b.cause }
+
+// contain turns a panic into a *bug, since it would take Fluent Bit down.
+func contain(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = &bug{fmt.Sprint(cause), string(debug.Stack())}
+		}
+	}()
+	return work()
+}

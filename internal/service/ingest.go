@@ -1,0 +1,178 @@
+package service
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"forewarn/internal/chunk"
+	"forewarn/internal/delivery"
+	"forewarn/internal/pipeline"
+	"forewarn/parser"
+	"forewarn/parser/stamp"
+)
+
+// IngestChunk stores concatenated msgpack entries, and keeps none of their memory.
+// chunkID is the sender's name for them, if it gives one.
+func (s *Service) IngestChunk(tag string, entries []byte, chunkID string) error {
+	key := chunkKey(tag, entries, chunkID)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.ready(); err != nil {
+		return err
+	}
+	copies := s.memory.chunks.find(key)
+	if copies.repeated() {
+		s.stats.DuplicateChunks++
+	} else {
+		c, err := s.decode(func(d *chunk.Decoder, now stamp.Time) (*chunk.Chunk, error) { return d.Decode(tag, entries, now) })
+		if err != nil {
+			return err
+		}
+		records := s.identify(tag, key, copies.acknowledged, c)
+		copies = copies.withAnother(c.Precise || chunkID != "")
+		s.memory.chunks.store(key, copies)
+		if err := s.commit(records); err != nil {
+			return err
+		}
+	}
+	s.memory.chunks.acknowledge(key)
+	return nil
+}
+
+// IngestLines stores raw syslog lines. They have no identity, so every call that succeeds makes new documents.
+// After an error, offer the same lines again.
+func (s *Service) IngestLines(source, sender string, lines []string) error {
+	key := linesKey(source, sender, lines)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.ready(); err != nil {
+		return err
+	}
+	if s.takenLines[key] { // and ready has stored them by now
+		delete(s.takenLines, key)
+		return nil
+	}
+	c, err := s.decode(func(d *chunk.Decoder, now stamp.Time) (*chunk.Chunk, error) {
+		return d.Lines(source, sender, lines, now)
+	})
+	if err != nil {
+		return err
+	}
+	if err = s.commit(s.identify(source, randomKey(), 0, c)); s.pending {
+		s.takenLines[key] = true
+	}
+	return err
+}
+
+// ready reports whether new input can be taken, before the pipeline sees any of it.
+func (s *Service) ready() error {
+	if s.delivery == nil {
+		return errClosed
+	}
+	err := s.finishCommit()
+	if err == nil {
+		err = s.delivery.Room()
+	}
+	if err != nil {
+		s.stats.PushedBack++
+	}
+	s.remindOfModel()
+	return err
+}
+
+// decode falls back on leaving the lines unparsed.
+func (s *Service) decode(read func(*chunk.Decoder, stamp.Time) (*chunk.Chunk, error)) (c *chunk.Chunk, err error) {
+	attempt := func(d *chunk.Decoder) error {
+		return contain(func() (err error) {
+			c, err = read(d, stamp.Of(s.now()))
+			return err
+		})
+	}
+	if err = attempt(s.enricher.decoder); s.reportBug(err) {
+		err = attempt(chunk.NewDecoder(verbatim{}))
+	}
+	if errors.Is(err, chunk.ErrTooLarge) {
+		s.stats.Refused++
+		s.remind(slog.LevelWarn, "refused a chunk, and its records are lost", "reason", err)
+		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
+	}
+	if err == nil {
+		s.countFlaws(c)
+	}
+	return c, err
+}
+
+// verbatim is the parser of last resort.
+type verbatim struct{}
+
+func (verbatim) Parse(_ *parser.Source, line string, near stamp.Time, rec *parser.Record) {
+	*rec = parser.Record{Time: near, Undated: true, Priority: parser.NoPriority, Message: line}
+}
+
+func (verbatim) Complete(*parser.Record) {}
+
+// commit feeds records, whose ids are in s.ids, to the pipeline and stores the result.
+func (s *Service) commit(records []parser.Record) error {
+	s.state = s.memory.appendChanges(s.state[:0])
+	err := contain(func() error {
+		out, modelErr := s.enricher.pipeline.Process(records)
+		s.encode(records, out)
+		s.state = s.enricher.pipeline.AppendChanges(s.state)
+		return modelErr
+	})
+	if s.reportBug(err) {
+		if err := s.salvage(records); err != nil {
+			return err
+		}
+	} else if err != nil {
+		s.stats.ModelErrors++
+		s.remind(slog.LevelError, "the model failed, so some records have no predictions", "error", err)
+	}
+	s.countRecords(records)
+	s.pending = true
+	if err := s.finishCommit(); err != nil {
+		s.stats.PushedBack++
+		return err
+	}
+	return nil
+}
+
+func (s *Service) encode(records []parser.Record, out *pipeline.Output) {
+	s.events.Reset()
+	s.alerts.Reset()
+	s.enricher.encoder.Events(&s.events, records, s.ids, out)
+	s.enricher.encoder.Alerts(&s.alerts, out)
+}
+
+// salvage encodes records without the pipeline, after a panic. That may have left the pipeline half way through
+// a change, so it goes back to the last commit.
+func (s *Service) salvage(records []parser.Record) error {
+	if err := contain(s.enricher.resetPipeline); err != nil {
+		s.log.Error("cannot start a new pipeline", "error", err)
+	}
+	stored := s.recoverState()
+	err := contain(func() error {
+		s.encode(records, &pipeline.Output{Events: make([]pipeline.Event, len(records))})
+		return nil
+	})
+	if err != nil {
+		s.memory = stored // the sender keeps these lines, and they must not pass for repeats
+	}
+	return err
+}
+
+// finishCommit stores the pending commit, if there is one.
+func (s *Service) finishCommit() error {
+	if !s.pending {
+		return nil
+	}
+	if err := s.delivery.Append(delivery.Commit{Events: &s.events, Alerts: &s.alerts, State: s.state}); err != nil {
+		return err
+	}
+	s.pending = false
+	if s.delivery.CheckpointDue() {
+		s.checkpoint()
+	}
+	return nil
+}

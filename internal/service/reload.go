@@ -1,0 +1,74 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"forewarn/internal/config"
+	"forewarn/internal/delivery"
+)
+
+// Reload takes up new settings, a new model and renewed certificates, and keeps node history and open alerts.
+// After an error the old settings still apply.
+func (s *Service) Reload(cfg *config.Config) error {
+	next, err := newEnricher(cfg) // before the lock, so that logs flow while a model loads
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.adopt(cfg, next); err != nil {
+		return errors.Join(err, next.close())
+	}
+	previous := s.enricher
+	s.config, s.enricher = cfg, next
+	clear(s.reminded)
+	s.announce("reloaded")
+	if err := previous.close(); err != nil {
+		s.log.Warn("cannot free the old model", "error", err)
+	}
+	return nil
+}
+
+func (s *Service) adopt(cfg *config.Config, next *enricher) error {
+	switch {
+	case s.delivery == nil:
+		return errClosed
+	case cfg.StateFolder() != s.config.StateFolder():
+		return fmt.Errorf("state_dir cannot change from %q while running: stop, move the folder, and start again", s.config.StateFolder())
+	case next.model == nil && s.enricher.model != nil:
+		return next.modelErr
+	case len(cfg.Delivery.Sinks) == 0:
+		return delivery.ErrNoSink
+	}
+	if err := cfg.Delivery.Validate(); err != nil {
+		return err
+	}
+	// A pending commit holds the changes that this takes, so the new pipeline starts with nothing unsaved.
+	if err := next.pipeline.Restore(s.enricher.pipeline.AppendState(nil)); err != nil {
+		return err
+	}
+	return s.reopenDelivery(cfg)
+}
+
+// reopenDelivery does not wait for the sinks: what they have not taken stays in the spool.
+func (s *Service) reopenDelivery(cfg *config.Config) error {
+	atOnce, cancel := context.WithCancel(context.Background())
+	cancel()
+	if err := s.delivery.Close(atOnce); err != nil {
+		s.log.Warn("cannot stop the old sinks cleanly", "error", err)
+	}
+	opened, err := delivery.Open(cfg.StateFolder(), cfg.Delivery, s.log)
+	if err != nil {
+		var again error
+		if opened, again = delivery.Open(cfg.StateFolder(), s.config.Delivery, s.log); again != nil {
+			// The closed delivery refuses every commit, so senders keep their logs until a reload succeeds.
+			return fmt.Errorf("%w; nor can the old sinks be opened again, so logs are refused until the next reload: %w", err, again)
+		}
+	}
+	if s.delivery = opened; s.started {
+		opened.Start()
+	}
+	return err
+}

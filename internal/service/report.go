@@ -1,0 +1,106 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"forewarn/internal/chunk"
+	"forewarn/internal/delivery"
+	"forewarn/parser"
+)
+
+// Stats counts from Open.
+type Stats struct {
+	Lines     int64 // records taken, repeats apart
+	Unparsed  int64 // of those, the ones delivered as a pipeline_error
+	Alerts    int64 // documents about alerts, fired or ended
+	Nodes     int   // hosts followed now
+	Unwatched int64 // lines that named a host past the limit, and so got no prediction
+
+	DuplicateChunks int64 // retried or replayed
+	DuplicateLines  int64 // read again by tail
+	PushedBack      int64 // calls answered with "not yet"
+	Refused         int64 // chunks past a limit
+
+	Undecodable int64 // stretches of a chunk that were no entry
+	Truncated   int64 // lines cut to the limit
+	Untimed     int64 // entries with no usable time
+	NotLogs     int64 // metrics and traces, left out
+
+	Model       string // its id, or "none"
+	ModelErrors int64
+	StateErrors int64
+	Panics      int64
+
+	Delivery delivery.Stats // from the last reload
+}
+
+// Stats returns the current figures.
+func (s *Service) Stats() Stats {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	stats := s.stats
+	nodes, unwatched := s.enricher.pipeline.Nodes()
+	stats.Model, stats.Nodes, stats.Unwatched = s.enricher.modelID(), nodes, int64(unwatched)
+	if s.delivery != nil {
+		stats.Delivery = s.delivery.Stats()
+	}
+	return stats
+}
+
+func (s *Service) logSummary() {
+	c := &s.stats
+	s.log.Info("stopped", "lines", c.Lines, "unparsed", c.Unparsed, "alerts", c.Alerts,
+		"duplicate_chunks", c.DuplicateChunks, "duplicate_lines", c.DuplicateLines, "pushed_back", c.PushedBack, "refused", c.Refused,
+		"undecodable", c.Undecodable, "truncated", c.Truncated, "untimed", c.Untimed, "not_logs", c.NotLogs,
+		"model", s.enricher.modelID(), "model_errors", c.ModelErrors, "state_errors", c.StateErrors, "panics", c.Panics)
+}
+
+func (s *Service) countFlaws(c *chunk.Chunk) {
+	count := func(total *int64, more int, message string) {
+		if *total += int64(more); more > 0 {
+			s.remind(slog.LevelWarn, message, "so_far", *total)
+		}
+	}
+	count(&s.stats.Undecodable, c.Undecodable, "part of a chunk cannot be decoded, and is delivered as a pipeline_error: check the sender")
+	count(&s.stats.Truncated, c.Truncated, "a line is longer than the limit, and only its start is delivered")
+	count(&s.stats.Untimed, c.Untimed, "an entry has no usable time, so that of its arrival stands in: check the sender")
+	count(&s.stats.NotLogs, c.NotLogs, "metrics or traces are left out: send only logs to Forewarn")
+}
+
+func (s *Service) countRecords(records []parser.Record) {
+	s.stats.Lines += int64(len(records))
+	s.stats.Alerts += int64(len(s.alerts.Entries))
+	for i := range records {
+		if records[i].Phrase == nil {
+			s.stats.Unparsed++
+		}
+	}
+}
+
+// reportBug reports whether err is a panic, and logs it if so.
+func (s *Service) reportBug(err error) bool {
+	found, ok := errors.AsType[*bug](err)
+	if ok {
+		s.stats.Panics++
+		s.remind(slog.LevelError, "recovered from a bug in Forewarn, and the lines in hand go without predictions: please report it",
+			"panic", found.cause, "so_far", s.stats.Panics, "stack", found.stack)
+	}
+	return ok
+}
+
+func (s *Service) remindOfModel() {
+	if err := s.enricher.modelErr; err != nil {
+		s.remind(slog.LevelError, "NO PREDICTIONS: logs are delivered, but the model cannot be used; repair it, then reload or restart", "error", err)
+	}
+}
+
+// remind logs a message at most once a minute.
+func (s *Service) remind(level slog.Level, message string, attributes ...any) {
+	if now := s.now(); now.Sub(s.reminded[message]) >= time.Minute {
+		s.reminded[message] = now
+		s.log.Log(context.Background(), level, message, attributes...)
+	}
+}

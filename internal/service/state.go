@@ -1,0 +1,43 @@
+package service
+
+import "log/slog"
+
+// recoverState takes up the stored state, and returns its memory of input. Damage costs history, and is no error.
+func (s *Service) recoverState() *memory {
+	recovered := new(memory)
+	var damage error
+	err := s.delivery.Recover(func(state []byte) error {
+		// Each state holds whole nodes, so those after a damaged one are still good.
+		if err := contain(func() error { return s.restore(recovered, state) }); err != nil {
+			damage = err
+		}
+		return nil
+	})
+	for _, err := range []error{err, damage} {
+		if err != nil {
+			s.stats.StateErrors++
+			s.log.Error("cannot use part of the stored state, so some node history and open alerts are forgotten; logs still flow",
+				"state_dir", s.config.StateFolder(), "error", err)
+		}
+	}
+	return recovered
+}
+
+func (s *Service) restore(into *memory, state []byte) error {
+	nodes, err := into.restore(state)
+	if err != nil {
+		return err
+	}
+	return s.enricher.pipeline.Restore(nodes)
+}
+
+// checkpoint lets the spool drop the commits so far. None may be pending.
+func (s *Service) checkpoint() {
+	err := contain(func() error {
+		return s.delivery.Checkpoint(s.enricher.pipeline.AppendState(s.memory.appendState(nil)))
+	})
+	if err != nil && !s.reportBug(err) {
+		s.stats.StateErrors++
+		s.remind(slog.LevelError, "cannot save node state, so the spool cannot shrink", "error", err)
+	}
+}
