@@ -1,4 +1,4 @@
-# Components come from conda-forge and are installed under .deps.
+# Components are installed under .deps: rsyslog from the system's apt sources, the others from conda-forge.
 # LIBTENSORFLOW=PREFIX uses a libtensorflow 2.19 of your own, with PREFIX/include and PREFIX/lib.
 
 DEPS  := $(CURDIR)/.deps
@@ -11,6 +11,9 @@ PACKAGE_lint       := golangci-lint=2.12.2
 TENSORFLOW         := $(abspath $(or $(LIBTENSORFLOW),.deps/tensorflow))
 INSTALL_TENSORFLOW := $(if $(LIBTENSORFLOW),,.deps/tensorflow/.installed)
 HAVE_TENSORFLOW    := $(or $(LIBTENSORFLOW),$(CONDA),$(wildcard $(INSTALL_TENSORFLOW)))
+
+# Without apt, the tests that need rsyslog use the one on the PATH, or are skipped.
+INSTALL_RSYSLOG := $(if $(shell command -v apt-get),.deps/rsyslog/.installed)
 
 export CGO_CFLAGS  := -O2 -I$(TENSORFLOW)/include
 export CGO_LDFLAGS := -L$(TENSORFLOW)/lib -Wl,-rpath,$(TENSORFLOW)/lib
@@ -38,8 +41,13 @@ bin/forewarn-tf: $(INSTALL_TENSORFLOW)
 bin/out_forewarn_tf.so: $(INSTALL_TENSORFLOW)
 	go build -tags tensorflow -buildmode=c-shared -o $@ ./plugin
 
-test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed
-	go test -tags tensorflow -timeout 20m ./...
+demo: bin/forewarn
+	@rm -rf bin/demo
+	bin/forewarn simulate --seed 42 --out bin/demo
+	bin/forewarn replay bin/demo/logs --only alerts --format table
+
+test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_RSYSLOG)
+	PATH="$(DEPS)/rsyslog/bin:$$PATH" go test -tags tensorflow -timeout 20m ./...
 
 lint: $(INSTALL_TENSORFLOW) .deps/lint/.installed
 	go vet ./...
@@ -51,10 +59,15 @@ clean:
 	rm -rf bin
 
 # The mark is written last, so an interrupted install is done again.
-# conda's libcurl needs a newer OpenSSL than Fluent Bit may have loaded, so libtensorflow gets the system's.
+# conda's libcurl needs a newer OpenSSL than Fluent Bit may have loaded, so libtensorflow gets the system's if there is one.
 .deps/%/.installed:
 	@test -n "$(CONDA)" || { echo "Cannot install $(PACKAGE_$*): put micromamba, mamba or conda on the PATH." >&2; exit 1; }
 	rm -rf "$(DEPS)/$*"
 	"$(CONDA)" create --yes --quiet --prefix "$(DEPS)/$*" --override-channels --channel conda-forge "$(PACKAGE_$*)"
-	$(if $(filter tensorflow,$*),rm -f "$(DEPS)/$*"/lib/libcurl.so*)
+	if [ $* = tensorflow ] && /sbin/ldconfig -p | grep -q 'libcurl\.so\.4'; then rm -f "$(DEPS)/$*"/lib/libcurl.so*; fi
+	touch $@
+
+.deps/rsyslog/.installed:
+	rm -rf "$(DEPS)/rsyslog"
+	.ci/unpack-rsyslog "$(DEPS)/rsyslog"
 	touch $@

@@ -2,7 +2,6 @@ package testenv
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -23,9 +22,7 @@ func Binary(t testing.TB, name string) string {
 	lock := flock.New(filepath.Join(root, "bin", ".lock"))
 	must(t, lock.Lock())
 	defer lock.Close()
-	if output, err := exec.Command("make", "-C", root, "bin/"+name).CombinedOutput(); err != nil {
-		t.Fatalf("cannot build %s: %v\n%s", name, err, output)
-	}
+	run(t, "make", "-C", root, "bin/"+name)
 	return filepath.Join(root, "bin", name)
 }
 
