@@ -50,16 +50,13 @@ const (
 // place is what tells one socket from another.
 type place struct{ protocol, network, address string }
 
-func (p place) String() string { return p.protocol + " on " + p.network + " " + p.address }
-
 // endpoint is one socket and the rules for its senders.
 type endpoint struct {
 	place
-	key      secret.Value
-	tlsFiles *tlsconf.Server
-	tls      *tls.Config
-	senders  []netip.Prefix // empty allows all
-	mode     fs.FileMode    // of a unix socket
+	key     secret.Value
+	tls     *tls.Config
+	senders []netip.Prefix // empty allows all
+	mode    fs.FileMode    // of a unix socket
 }
 
 // Validate checks the listeners and reads their TLS files. It binds nothing.
@@ -96,7 +93,7 @@ func (s Settings) endpoints() ([]*endpoint, error) {
 }
 
 func newEndpoint(protocol, address string, tlsFiles *tlsconf.Server) (e *endpoint, err error) {
-	e = &endpoint{place: place{protocol: protocol}, tlsFiles: tlsFiles}
+	e = &endpoint{place: place{protocol: protocol}}
 	if e.network, e.address, err = forward.ParseAddress(address); err != nil {
 		return nil, err
 	}
