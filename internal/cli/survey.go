@@ -109,7 +109,7 @@ func (t surveyTable) failures(r survey.Report) {
 
 func (t surveyTable) warnings(r survey.Report) {
 	w := r.Warnings
-	t.line("\n%d of %d failures (%s) had a warning; %d had none, and no model can predict those from these logs.",
+	t.line("\n%d of %d failures (%s) had a warning; %d had none, which leaves a model nothing to go on.",
 		w.Warned, r.Failures, percent(float32(w.Warned)/float32(r.Failures)), r.Failures-w.Warned)
 	t.line("A warning is a line from the node, %.0f s to %.0f minutes ahead, that the catalog knows as trouble (%d failures)",
 		survey.ShortestLead.Seconds(), health.Horizon.Minutes(), w.ByKnownTrouble)

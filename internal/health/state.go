@@ -39,8 +39,9 @@ const (
 	signsOfLife = 2 * time.Minute
 	// After longGone, a single line shows it.
 	longGone = time.Hour
-	// unusableFor is how long an unusable node counts as failed if we see no boot.
-	unusableFor = 24 * time.Hour
+	// presumedBack is how long a node counts as failed when its own lines cannot show its return:
+	// it is unusable but logs, or only notices speak of it.
+	presumedBack = 24 * time.Hour
 	// wild is how far back a line must be dated before we doubt a clock, not the delivery.
 	wild = 7 * 24 * time.Hour
 )
@@ -52,6 +53,7 @@ const (
 	booted
 	stopped
 	failed
+	reported // failed, by another's word alone
 	unusable
 )
 
@@ -64,14 +66,14 @@ type State struct {
 	since    stamp.Time // the latest line that confirmed it
 	stirred  stamp.Time // the first line after a stopped or failed node's last words
 	back     stamp.Time // when it proved to be running again
-	ended    stamp.Time // the latest failure or shutdown
+	ended    stamp.Time // the latest failure, shutdown or reported return
 	clues    clues
 	class    catalog.Class
 }
 
 // Spoke takes a line that the node logged about itself.
 func (s *State) Spoke(at stamp.Time, rule *catalog.Rule) Verdict {
-	if s.distrust(at) {
+	if s.distrust(at, rule) {
 		return Ignored
 	}
 	switch rule.Role {
@@ -95,10 +97,18 @@ func (s *State) Spoke(at stamp.Time, rule *catalog.Rule) Verdict {
 
 // Named takes another's notice that names this node. The verdict is Failed or Ignored.
 func (s *State) Named(at stamp.Time, rule *catalog.Rule) Verdict {
-	if rule.Role != catalog.Down || s.distrust(at) || s.gone(at) || at.Sub(s.ended).Abs() < noticeDelay {
+	if rule.Role != catalog.Down && rule.Role != catalog.Up || s.distrust(at, rule) {
 		return Ignored
 	}
-	if s.phase == booted && at.Sub(s.since) < noticeDelay {
+	switch {
+	case rule.Role == catalog.Up:
+		if s.gone(at) && s.phase != unusable && at >= s.since {
+			s.back, s.ended = at, at // notices that explain the absence come with the return
+		}
+		return Ignored
+	case s.gone(at) && (s.phase != reported || at.Sub(s.since) < presumedBack), at.Sub(s.ended).Abs() < noticeDelay:
+		return Ignored
+	case s.phase == booted && at.Sub(s.since) < noticeDelay:
 		return s.lateFailure(at, rule)
 	}
 	return s.fail(at, rule)
@@ -108,12 +118,12 @@ func (s *State) Named(at stamp.Time, rule *catalog.Rule) Verdict {
 func (s *State) Class() catalog.Class { return s.class }
 
 // distrust handles a line dated long before the state. Either that line is wrong or the one that
-// set the state was. One such line does not bring a node back, but a second resets it.
-func (s *State) distrust(at stamp.Time) bool {
+// set the state was. The first is ignored unless it could be a new failure; a second resets the state.
+func (s *State) distrust(at stamp.Time, rule *catalog.Rule) bool {
 	switch {
 	case s.since.Sub(at) < wild:
 		s.doubted = false
-	case s.phase >= failed && !s.doubted:
+	case !s.doubted && (s.phase >= failed || rule.Role != catalog.Terminal && rule.Role != catalog.Down):
 		s.doubted = true
 	default:
 		*s = State{ended: s.ended, clues: s.clues}
@@ -133,7 +143,7 @@ func (s *State) gone(at stamp.Time) bool {
 // revive reports whether an ordinary line shows that a node which was gone is running.
 func (s *State) revive(at stamp.Time) bool {
 	quiet := at.Sub(s.since)
-	if quiet < lastWords || s.phase == unusable && quiet < unusableFor {
+	if quiet < lastWords || s.phase == unusable && quiet < presumedBack {
 		return false
 	}
 	if s.stirred == 0 || at < s.stirred {
@@ -159,7 +169,7 @@ func (s *State) terminal(at stamp.Time, rule *catalog.Rule) Verdict {
 	}
 	// An operator may dump a dead node hours later; nothing else speaks after so long.
 	if s.gone(at) && (rule.Operator || at.Sub(s.since) < longGone || !s.revive(at)) {
-		if s.phase >= failed && at.Sub(s.since) < unusableFor {
+		if s.phase >= failed && at.Sub(s.since) < presumedBack {
 			s.since, s.stirred = max(s.since, at), 0
 		}
 		return Ignored
@@ -169,9 +179,12 @@ func (s *State) terminal(at stamp.Time, rule *catalog.Rule) Verdict {
 
 func (s *State) fail(at stamp.Time, rule *catalog.Rule) Verdict {
 	s.class = s.clues.classify(at, rule)
-	if rule.Unusable {
+	switch {
+	case rule.Unusable:
 		s.enter(unusable, at)
-	} else {
+	case rule.Role == catalog.Down:
+		s.enter(reported, at)
+	default:
 		s.enter(failed, at)
 	}
 	return Failed

@@ -116,7 +116,7 @@ func (p *pattern) assign(rule Rule) error {
 	case rule.NamesOthers() && !hosts && !p.has(opNID):
 		return fmt.Errorf("role %s is about other nodes: mark where they are named with {node}, {nodes} or {nid}", rule.Role)
 	case hosts && !rule.NamesOthers():
-		return errors.New("it names another node: give the rule role down or mention")
+		return errors.New("it names another node: give the rule role down, up or mention")
 	}
 	p.rule = rule
 	p.rule.pattern = p

@@ -20,6 +20,10 @@ const (
 	opCount
 )
 
+func placeholder(op byte) string {
+	return [...]string{opNumber: "#", opWord: "{word}", opCode: "{code}", opNID: "{nid}", opNode: "{node}", opNodes: "{nodes}"}[op]
+}
+
 // maxWord bounds what a placeholder for one word takes, which keeps matching linear in the length of a line.
 const maxWord = 128
 
@@ -52,8 +56,12 @@ func compile(text string) (*pattern, error) {
 	p := &pattern{
 		source:  text,
 		exact:   newGlob(text),
-		shape:   newGlob(string(AppendSkeleton(nil, strings.NewReplacer("#", "0", "{nid}", "0").Replace(text)))),
+		shape:   newGlob(string(AppendSkeleton(nil, strings.ReplaceAll(strings.ReplaceAll(text, "#", "0"), "{nid}", "0")))),
 		numeric: strings.ContainsAny(text, "0123456789") || strings.Contains(text, "{code}"),
+	}
+	_, braced, _ := strings.Cut(strings.Join(p.exact.runs, " "), "{")
+	if name, _, closed := strings.Cut(braced, "}"); closed && skip(name, 0, len(name), isLetter) == len(name) {
+		return nil, fmt.Errorf("there is no placeholder {%s}: use {word}, {code}, {nid}, {node} or {nodes}, or * for any text", name)
 	}
 	if len(p.shape.grams()) == 0 {
 		return nil, fmt.Errorf("it would match too much: give at least %d fixed characters in a row", gramLength)
@@ -67,8 +75,8 @@ func newGlob(text string) glob {
 	text, g.tail = strings.CutSuffix(text, "$")
 	g.head = g.head && !strings.HasPrefix(text, "*")
 	g.tail = g.tail && !strings.HasSuffix(text, "*")
-	for placeholder, op := range map[string]rune{"#": opNumber, "{word}": opWord, "{code}": opCode, "{nid}": opNID, "{node}": opNode, "{nodes}": opNodes} {
-		text = strings.ReplaceAll(text, placeholder, string(op))
+	for op := byte(opNumber); op < opCount; op++ {
+		text = strings.ReplaceAll(text, placeholder(op), string(op))
 	}
 	for run := range strings.SplitSeq(string(AppendFolded(nil, text)), "*") {
 		if run != "" {
@@ -94,7 +102,12 @@ func AppendFolded(dst []byte, text string) []byte {
 // templateOf spells a pattern as the template of the phrase that it names.
 func templateOf(source string) string {
 	text := strings.TrimSpace(strings.TrimSuffix(strings.TrimPrefix(source, "^"), "$"))
-	return strings.NewReplacer("*", Variable, "#", Variable, "{word}", Variable, "{nid}", Variable, "{node}", Variable, "{nodes}", Variable).Replace(text)
+	for op := byte(opNumber); op < opCount; op++ {
+		if op != opCode {
+			text = strings.ReplaceAll(text, placeholder(op), "*")
+		}
+	}
+	return strings.ReplaceAll(text, "*", Variable)
 }
 
 func (p *pattern) has(op byte) bool {

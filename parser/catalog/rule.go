@@ -38,9 +38,7 @@ const (
 
 func labelNames() []string { return []string{"unknown", "safe", "error"} }
 
-func (l Label) String() string {
-	return [...]string{"unknown", "safe", "error"}[l]
-}
+func (l Label) String() string { return labelNames()[l] }
 
 // Role is the part that a message plays in a node's life.
 type Role uint8
@@ -53,11 +51,12 @@ const (
 	Boot          // the speaker is booting
 	Startup       // printed late in a boot, but also when a service restarts
 	Down          // the nodes named have failed
+	Up            // the nodes named are back
 	Mention       // about the nodes named, and never a failure
 )
 
 func roleNames() []string {
-	return []string{"none", "terminal", "shutdown", "boot", "startup", "down", "mention"}
+	return []string{"none", "terminal", "shutdown", "boot", "startup", "down", "up", "mention"}
 }
 
 func (r Role) String() string { return roleNames()[r] }
@@ -87,4 +86,4 @@ type Rule struct {
 }
 
 // NamesOthers reports whether the message is about other nodes than its speaker.
-func (r *Rule) NamesOthers() bool { return r.Role == Down || r.Role == Mention }
+func (r *Rule) NamesOthers() bool { return r.Role == Down || r.Role == Up || r.Role == Mention }

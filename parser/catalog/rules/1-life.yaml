@@ -1,5 +1,12 @@
 # How a node's life ends and begins. A change to the first spelling of a phrase changes its id.
 rules:
+  # These quote what somebody typed, which may be a search for any line below.
+  - phrases:
+      - "PWD=* ; USER=* ; COMMAND=*"
+      - "^(*) CMD (*)"
+  - label: safe
+    phrases: [["Invalid user * from *", "for invalid user "]]
+
   # Ends that an operator may have caused.
   - role: terminal
     operator: true
@@ -70,9 +77,13 @@ rules:
       - "LNet: Received down event for nid {nid}"
       - "DVS: file_node_down: removing {nodes}"
       - "Heartbeat overdue # seconds for '{node}' (might be dead)"
-      - ["Heartbeat restarted for '{node}'", "Heartbeat restarted for {node}"]
       - ["Nodes {node} not responding", "Node {node} not responding"]
+
+  - role: up
+    phrases:
+      - ["Heartbeat restarted for '{node}'", "Heartbeat restarted for {node}"]
       - "Node {node} now responding"
+      - "node {node} returned to service"
 
   # Only what a whole node prints. A user's systemd also says "Reached target Shutdown",
   # the initial RAM disk stops the basic targets, and any one service can be stopped alone.
@@ -144,14 +155,19 @@ rules:
     label: safe
     phrases:
       - "Sending ec_node_info with boot code * for nid {nid}"
-      - ["LNet: Added LNI {nid}@gni [*]", "LNet: Added LNI {nid}@gni$", "LNet: Added LNI {nid}@gni# [*]"]
+      - ["LNet: Added LNI {nid}@gni [*]", "LNet: Added LNI {nid}@gni"]
       - "xtnhd has started"
       - "Boot_Check: Starting"
       - "SGI XPMEM kernel module"
+      - "Lustre: Mounted *"
       - "Reached target *Multi-User System"
     match:
       - "running in system mode"
-      - "Lustre: Mounted "
-  # Firmware prints this at power-on.
+      - "Reached target *System Initialization"
+      - "Reached target *Local File Systems"
+      - "Reached target *Remote File Systems"
+      - "Reached target *Network is Online"
+  # The firmware at power-on, and the boot script that can wait many minutes for its mounts.
   - role: startup
     phrases: "ERROR: Type:#; Severity:{code}; Class:#; Subclass:*"
+    match: "S01dvs: "

@@ -118,7 +118,7 @@ rules:
       - "DVS: file_node_up: adding *"
       - ["Lustre: * changed while waiting for the page_fault lock", "changed while waiting for the page_fault lock"]
       - ["(Filesystem_Test) WARNING: mkdir of * failed", "(Filesystem_Test) WARNING: mkdir"]
-      - "dvs: mount returned error #"
+      - "mount returned error # for *"
       - "nfs: server * not responding"
     match: ["LustreError", "^Lustre: ", "^DVS: ", "(Filesystem_Test)"]
   # LNet serves both the file systems and the network.

@@ -13,7 +13,6 @@ rules:
       - ["Removed session #", "Session # logged out"]
       - "Received disconnect from *disconnected by user"
       - "Disconnected from user *"
-      - "^(*) CMD (*)"
       - "synchronized to *, stratum #"
       - "^-- MARK --"
       - "craylog: message type: *"
