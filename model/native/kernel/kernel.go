@@ -6,7 +6,7 @@ package kernel
 
 import "unsafe"
 
-//go:generate go run -C gen . -out ../simd_amd64.s -stubs ../simd_amd64.go -pkg kernel -sets ../sets_amd64.go
+//go:generate go run -C gen . -out simd_amd64.s -stubs simd_amd64.go -pkg kernel -sets sets_amd64.go
 
 // Func writes dst from a and b. Values of type int32 travel in float32 slices; see As.
 type Func func(dst, a, b []float32, g *Grid)
