@@ -25,7 +25,7 @@ passages:
   dvs-server-down: {lines: ["DVS: file_node_down: removing {=peer} from list of available servers for {1-9} mount points"]}
   dvs-server-up: {lines: ["DVS: file_node_up: adding {=peer} back to list of available servers for {1-9} mount points"]}
   dvs-request: {lines: ["DVS: send_ipc_with_retry: request RQ_GETATTR to {=peer} failed with error -{110-112}"]}
-  startproc: {lines: ["startproc: nss_ldap: failed to bind to LDAP server ldap://ldap1.example.org:636: Can't contact LDAP server"]}
+  startproc: {lines: ["startproc: nss_ldap: failed to bind to LDAP server ldap://ldap.example.org:636: Can't contact LDAP server"]}
 
 scenes:
   lustre-outage:

@@ -62,6 +62,8 @@ passages:
       - "[gsockets] debug [0]: critical hardware error: resetting all resources (count {1-3}) - [STACK] stack.c:kgsock_reset_stack:{250-310}"
   gsockets-wake:
     lines:
+      - "[gsockets] debug [0]: critical hardware error: Waiting for {1-4} threads to wake up - [STACK] stack.c:kgsock_quiesce_wait:{180-220}"
+      - "[gsockets] warning: Waking up from thread pause - [COMM] comm.c:gni_poll_thread_func:{1800-1900}"
       - "[gsockets] debug [0]: critical hardware error: All threads awake! - [STACK] stack.c:kgsock_quiesce_wait:{180-220}"
       - "[gsockets] warning: RESET Concluded Length: {0-9} seconds - [STACK] stack.c:kgsock_reset_stack:{250-310}"
   closed-connection: {lines: ["LNet: {1000-65000}:0:(gnilnd.c:{700-900}:kgnilnd_complete_closed_conn()) Closed conn 0xffff88{x10}->{1-9000}@gni (errno -{110-131}, peer errno 0): canceled {1-40} TX, 0/0 RDMA"]}

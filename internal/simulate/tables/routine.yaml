@@ -1,10 +1,10 @@
 # What healthy nodes say all day.
 passages:
-  ldap-reconnect: {app: nscd, lines: ["nss_ldap: reconnected to LDAP server ldap://ldap{1-2}.example.org:636 after 1 attempt"]}
+  ldap-reconnect: {app: nscd, lines: ["nss_ldap: reconnected to LDAP server ldap://ldap.example.org:636 after 1 attempt"]}
   ldap-down:
     app: nscd
     lines:
-      - "nss_ldap: failed to bind to LDAP server ldap://ldap{1-2}.example.org:636: Can't contact LDAP server"
+      - "nss_ldap: failed to bind to LDAP server ldap://ldap.example.org:636: Can't contact LDAP server"
       - "nss_ldap: reconnecting to LDAP server (sleeping {1-8} seconds)..."
   job-start: {app: slurmd, lines: ["launch task {100000-999999}.{0-9} request from UID:{1000-60000} GID:{1000-60000} HOST:10.128.{0-63}.{1-254} PORT:{1024-65000}"]}
   job-end: {app: slurmstepd, lines: ["[{100000-999999}.{0-9}] done with job"]}
