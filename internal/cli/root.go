@@ -24,7 +24,11 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		surveyCommand(),
 		trainCommand(),
 		replayCommand(),
+		agentCommand(),
+		checkCommand(),
 		simulateCommand(),
+		templateCommand(),
+		resendCommand(),
 	)
 	root.SetArgs(args)
 	root.SetIn(stdin)

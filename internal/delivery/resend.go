@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"strings"
 	"time"
 
 	"forewarn/internal/disk"
@@ -89,8 +88,8 @@ func addLetter(line []byte, batches map[string]*document.Batch) error {
 	if err != nil || idErr != nil || len(id) != len(document.ID{}) || letter.Format != letterFormat || letter.Document == nil {
 		return fmt.Errorf("is not a dead letter of format %d, which is one JSON object a line in UTF-8", letterFormat)
 	}
-	if batches[letter.Sink] == nil || strings.HasPrefix(letter.Sink, "file ") {
-		return fmt.Errorf(`is for %q, which is no configured Elasticsearch or Forward sink: configure it, or edit "sink"`, letter.Sink)
+	if batches[letter.Sink] == nil {
+		return fmt.Errorf(`is for %q, which is no configured sink: configure it, or edit "sink"`, letter.Sink)
 	}
 	batches[letter.Sink].Add(document.ID(id), letter.Time, append(letter.Document, '\n'))
 	return nil

@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -32,7 +33,7 @@ func (r *route) retry(ctx context.Context, state *trouble, try func(context.Cont
 			state.succeeded()
 			return nil
 		}
-		if ctx.Err() != nil || errors.Is(err, errGaveUp) {
+		if ctx.Err() != nil {
 			return errGaveUp
 		}
 		state.failed(err)
@@ -76,5 +77,8 @@ func (r *route) attempt(ctx context.Context, patience time.Duration, try func(co
 	})
 	defer watchdog.Stop()
 	err = guard.Func(func() error { return try(ctx) })()
-	return ctx.Err() != nil, err
+	if hung = err != nil && ctx.Err() != nil; hung {
+		err = fmt.Errorf("no answer within %v: %w", patience, err)
+	}
+	return hung, err
 }

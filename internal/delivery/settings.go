@@ -24,7 +24,7 @@ type Settings struct {
 	DrainTimeout   time.Duration   `yaml:"drain_timeout"`
 }
 
-// ErrNoSink is returned by Open and Resend. Validate allows it, since offline commands read the same configuration.
+// ErrNoSink is returned by Open. Validate allows it, since offline commands read the same configuration.
 var ErrNoSink = errors.New("there is nowhere to deliver: list a file, elasticsearch or forward under sinks, or give the plugin a file or url")
 
 func (s *Settings) withDefaults() Settings {

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"forewarn/internal/textfile"
 )
 
 const hidden = "[hidden]"
@@ -70,11 +72,11 @@ func fromEnvironment(name string) (string, error) {
 }
 
 func fromFile(path string) (string, error) {
-	data, err := os.ReadFile(path)
+	content, err := textfile.Read(path)
 	if err != nil {
 		return "", fmt.Errorf("cannot read the secret: %w", err)
 	}
-	text := strings.TrimSpace(string(data))
+	text := strings.TrimSpace(content)
 	if text == "" || strings.Contains(text, "\n") {
 		return "", fmt.Errorf("%q must hold the secret alone, on one line", path)
 	}

@@ -3,11 +3,13 @@
 package tlsconf
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"os"
+
+	"forewarn/internal/textfile"
 )
 
 // Client says whom a client trusts and, optionally, who it is. The zero Client trusts the system's authorities.
@@ -61,8 +63,10 @@ func loadIdentity(certFile, keyFile string) ([]tls.Certificate, error) {
 	if certFile == "" || keyFile == "" {
 		return nil, errors.New("tls needs both cert_file and key_file")
 	}
-	pair, err := tls.LoadX509KeyPair(certFile, keyFile)
-	if err != nil {
+	certificate, certErr := textfile.Read(certFile)
+	key, keyErr := textfile.Read(keyFile)
+	pair, err := tls.X509KeyPair([]byte(certificate), []byte(key))
+	if err = cmp.Or(certErr, keyErr, err); err != nil {
 		return nil, fmt.Errorf("cannot load the PEM certificate %q with the key %q: %w", certFile, keyFile, err)
 	}
 	return []tls.Certificate{pair}, nil
@@ -73,12 +77,12 @@ func loadAuthorities(path string) (*x509.CertPool, error) {
 	if path == "" {
 		return nil, nil
 	}
-	data, err := os.ReadFile(path)
+	text, err := textfile.Read(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the certificate authority: %w", err)
+		return nil, fmt.Errorf("cannot read the certificate authority, which must be PEM text: %w", err)
 	}
 	pool := x509.NewCertPool()
-	if !pool.AppendCertsFromPEM(data) {
+	if !pool.AppendCertsFromPEM([]byte(text)) {
 		return nil, fmt.Errorf("%q holds no PEM certificate: convert it with \"openssl x509 -outform pem\"", path)
 	}
 	return pool, nil
