@@ -21,8 +21,7 @@ const (
 
 func failuresCommand() *cobra.Command {
 	var (
-		flags       logFlags
-		records     ledgerFlags
+		flags       historyFlags
 		listOutages bool
 	)
 	cmd := &cobra.Command{
@@ -30,11 +29,7 @@ func failuresCommand() *cobra.Command {
 		Short: "List the node failures in the logs, as CSV",
 		Args:  needLogs,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			input, err := flags.open(cmd, paths, nil)
-			if err != nil {
-				return err
-			}
-			ledger, err := records.open(input)
+			input, ledger, err := flags.open(cmd, paths)
 			if err != nil {
 				return err
 			}
@@ -58,7 +53,6 @@ func failuresCommand() *cobra.Command {
 		},
 	}
 	flags.register(cmd)
-	records.register(cmd)
 	cmd.Flags().BoolVar(&listOutages, "outages", false, "list instead the nodes that went down together, in outages")
 	return cmd
 }

@@ -20,3 +20,23 @@ func (f *ledgerFlags) register(cmd *cobra.Command) {
 func (f *ledgerFlags) open(input *logs) (*health.Ledger, error) {
 	return health.LoadLedger(f.failures, f.exclusions, input.parser.Zone, input.nodes)
 }
+
+// historyFlags are the flags of the commands that read LOGS with no model.
+type historyFlags struct {
+	logs   logFlags
+	ledger ledgerFlags
+}
+
+func (f *historyFlags) register(cmd *cobra.Command) {
+	f.logs.register(cmd)
+	f.ledger.register(cmd)
+}
+
+func (f *historyFlags) open(cmd *cobra.Command, paths []string) (*logs, *health.Ledger, error) {
+	input, err := f.logs.open(cmd, paths, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	ledger, err := f.ledger.open(input)
+	return input, ledger, err
+}

@@ -17,20 +17,15 @@ import (
 
 func surveyCommand() *cobra.Command {
 	var (
-		flags   logFlags
-		records ledgerFlags
-		asJSON  bool
+		flags  historyFlags
+		asJSON bool
 	)
 	cmd := &cobra.Command{
 		Use:   "survey LOGS...",
 		Short: "Say what the logs hold, and how many failures had any warning",
 		Args:  needLogs,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			input, err := flags.open(cmd, paths, nil)
-			if err != nil {
-				return err
-			}
-			ledger, err := records.open(input)
+			input, ledger, err := flags.open(cmd, paths)
 			if err != nil {
 				return err
 			}
@@ -52,7 +47,6 @@ func surveyCommand() *cobra.Command {
 		},
 	}
 	flags.register(cmd)
-	records.register(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON instead of a table")
 	return cmd
 }

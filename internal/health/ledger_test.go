@@ -98,7 +98,7 @@ func TestExclusions(t *testing.T) {
 
 func TestSettle(t *testing.T) {
 	ledger, err := health.LoadLedger(
-		file(t, "time,node,class\n2016-04-04 01:20,n1,Power Supply\n2016-04-04 05:00,n2,\n2016-04-04 05:00,n2,\n2015-01-01 00:00,n3,\n"),
+		file(t, "time,node,class\n2016-04-04 01:20,n1,Power / Supply.\n2016-04-04 05:00,n2,\n2016-04-04 05:00,n2,\n2015-01-01 00:00,n3,\n"),
 		file(t, "start,end\n2016-04-04 07:00,2016-04-04 08:00\n"), nil, nil)
 	if err != nil {
 		t.Fatal(err)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"forewarn/internal/textfile"
 	"forewarn/parser/catalog"
@@ -133,17 +134,23 @@ func (r *ledgerReader) moment(cell string) (time.Time, error) {
 func (r *ledgerReader) addTicket(row textfile.Row) error {
 	at, timeErr := r.moment(row.Get("time"))
 	hosts, hostErr := r.hosts(row.Get("node"))
-	class, classErr := catalog.ParseClass(strings.Join(strings.Fields(row.Get("class")), "-"))
-	if err := cmp.Or(timeErr, hostErr, classErr); err != nil {
+	if err := cmp.Or(timeErr, hostErr); err != nil {
 		return err
 	}
 	_, offset := at.Zone()
 	for _, host := range hosts {
 		r.ledger.tickets = append(r.ledger.tickets, Failure{
-			Time: stamp.Of(at), Offset: int32(offset), Node: host, Class: cmp.Or(class, catalog.Unclassified),
+			Time: stamp.Of(at), Offset: int32(offset), Node: host, Class: classOf(row.Get("class")),
 		})
 	}
 	return nil
+}
+
+// classOf makes a name of a ticket's category: "CPU / Memory" becomes cpu-memory.
+func classOf(cell string) catalog.Class {
+	words := strings.FieldsFunc(strings.ToLower(cell), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	name := []rune(strings.Join(words, "-"))
+	return cmp.Or(catalog.Class(name[:min(len(name), catalog.MaxClassLength)]), catalog.Unclassified)
 }
 
 func (r *ledgerReader) addWindow(row textfile.Row) error {

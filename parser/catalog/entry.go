@@ -53,7 +53,7 @@ func (e entry) rule() (Rule, error) {
 	if err := cmp.Or(roleErr, labelErr); err != nil {
 		return Rule{}, err
 	}
-	class, err := ParseClass(e.Class)
+	class, err := parseClass(e.Class)
 	if err != nil {
 		return Rule{}, err
 	}
@@ -72,13 +72,14 @@ func (e entry) rule() (Rule, error) {
 	return Rule{Role: role, Label: label, Class: class, Operator: e.Operator, Unusable: e.Unusable}, nil
 }
 
-const maxClassLength = 32
+// MaxClassLength bounds the name of a class.
+const MaxClassLength = 32
 
-// ParseClass checks the name of a class and puts it in lower case. It may be empty.
-func ParseClass(name string) (Class, error) {
+// parseClass checks the name of a class and puts it in lower case. It may be empty.
+func parseClass(name string) (Class, error) {
 	class := strings.ToLower(strings.TrimSpace(name))
-	if class != "" && (len(class) > maxClassLength || !isLetter(class[0]) || strings.Trim(class, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "") {
-		return "", fmt.Errorf("class %q is not a name: use one word of up to %d letters, digits, - and _", name, maxClassLength)
+	if class != "" && (len(class) > MaxClassLength || !isLetter(class[0]) || strings.Trim(class, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "") {
+		return "", fmt.Errorf("class %q is not a name: use one word of up to %d letters, digits, - and _", name, MaxClassLength)
 	}
 	return Class(class), nil
 }

@@ -29,6 +29,9 @@ func isPath(atom string) bool {
 
 // isAddress knows mail addresses and host names with a domain.
 func isAddress(atom string) bool {
+	if strings.IndexByte(atom, '.') < 0 && strings.IndexByte(atom, '@') < 0 {
+		return false
+	}
 	inner := strings.Trim(atom, ".@")
 	return strings.IndexByte(inner, '@') > 0 || strings.Count(inner, ".") >= 2 && !strings.Contains(inner, "..")
 }
@@ -40,7 +43,11 @@ func isHex(atom string) bool {
 	case "a", "add", "added", "bad", "be", "dead", "face", "fed", "feed":
 		return false
 	}
-	return strings.Trim(atom, "abcdef") == "" || len(atom) >= 7 && strings.Trim(atom, "ABCDEF") == ""
+	return allWithin(atom, 'a', 'f') || len(atom) >= 7 && allWithin(atom, 'A', 'F')
+}
+
+func allWithin(text string, low, high rune) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < low || r > high })
 }
 
 func isCalendarWord(atom string) bool {

@@ -37,7 +37,7 @@ func groupingAccuracy(t *testing.T, set string) float64 {
 	}
 	right := 0
 	for p, n := range both {
-		if n == found[p.found] && n == truth[p.truth] {
+		if n == max(found[p.found], truth[p.truth]) {
 			right += n
 		}
 	}

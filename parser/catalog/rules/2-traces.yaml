@@ -1,6 +1,9 @@
 # The bodies of stack traces and dumps. The line that opens one says what happened.
 # These come before the faults, so that a frame in out_of_memory is not taken for running out of it.
 rules:
+  # Not the "Workqueue:" line of a trace.
+  - phrases: "workqueue: * hogged CPU for"
+
   - label: safe
     phrases:
       - - "^{word}+#/#"

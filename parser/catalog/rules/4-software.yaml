@@ -10,6 +10,8 @@ rules:
       - "Out of memory: Kill process #"
       - "Memory cgroup out of memory"
       - "Out of memory (GS)"
+      - ["DVS: lnet_mapuvm: *", "lnet_mapuvm: "]
+      - "LNET: out of memory at *"
       - "oom-kill:constraint=*"
       - "oom_reaper: reaped process #"
       - "Detected # oom-kill event"
@@ -62,7 +64,6 @@ rules:
       - "BUG: scheduling while atomic"
       - "BUG: sleeping function called from invalid context"
       - "BUG: workqueue lockup"
-      - "BUG: spinlock"
       - "kernel BUG at *"
       - - "INFO: rcu_* detected stall on CPU"
         - "rcu_*detected stall"
@@ -84,11 +85,9 @@ rules:
       - ["DVS: verify_filesystem: error * encountered while mounting", "verify_filesystem: error"]
       - ["DVS: verify_filesystem: file system magic value", "verify_filesystem: file system magic value"]
       - ["DVS: read_clustered_super: no servers functioning properly", "no servers functioning properly"]
-      - ["DVS: lnet_mapuvm: *", "lnet_mapuvm: "]
       - "LustreError: *ASSERTION("
       - "LustreError: * LBUG"
       - ["LustreError: * This client was evicted by *", "This client was evicted by *"]
-      - "LNET: out of memory at *"
     match:
       - "EXT#-fs error"
       - "XFS *Corruption"
