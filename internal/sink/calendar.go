@@ -75,7 +75,7 @@ func (c *Calendar) suffix(at stamp.Time) (string, error) {
 	if day.Year()/100 != 20 || len(c.farDays) >= maxFarDays {
 		return otherDates, nil
 	}
-	days := append(c.farDays[:len(c.farDays):len(c.farDays)], name)
+	days := append(slices.Clip(c.farDays), name)
 	if c.path != "" {
 		data, err := json.Marshal(calendarFile{calendarFormat, days})
 		if err := errors.Join(err, disk.Replace(c.path, data)); err != nil {

@@ -17,7 +17,10 @@ import (
 	"forewarn/internal/document"
 )
 
-const defaultFileSize = 32 * disk.GiB
+const (
+	defaultFileSize = 32 * disk.GiB
+	cachedTail      = 16 << 20 // stays in memory, for whoever follows the file
+)
 
 // FileSettings names a JSON-lines file, a named pipe, or /dev/stdout.
 type FileSettings struct {
@@ -136,8 +139,23 @@ func (f *File) Sync() error {
 		if err := file.Sync(); err != nil && !errors.Is(err, fs.ErrClosed) {
 			return err
 		}
+		uncache(file)
 	}
 	return f.takeSyncErr()
+}
+
+// uncache gives back the memory of old lines. Writing into pages just freed takes far less CPU than into cold ones.
+func uncache(file *os.File) {
+	conn, err := file.SyscallConn()
+	if err != nil {
+		return
+	}
+	_ = conn.Control(func(descriptor uintptr) { // only advice, so a failure does no harm
+		var info unix.Stat_t
+		if unix.Fstat(int(descriptor), &info) == nil && info.Size > cachedTail {
+			_ = unix.Fadvise(int(descriptor), 0, info.Size-cachedTail, unix.FADV_DONTNEED)
+		}
+	})
 }
 
 func (f *File) takeSyncErr() (err error) {
