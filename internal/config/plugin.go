@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/zeebo/xxh3"
-
 	"forewarn/internal/document"
 	"forewarn/internal/secret"
 	"forewarn/internal/sink"
@@ -42,11 +40,7 @@ func FromPlugin(get func(key string) string) (*Config, error) {
 	if err := c.addPluginSinks(keys); err != nil {
 		return nil, err
 	}
-	// An instance is known by where it delivers, so reordering the outputs cannot send one's backlog to another's sink.
-	identity := cmp.Or(keys["config"], keys["file"]+" "+keys["url"]+" "+keys["index"])
-	if c.StateDir = cmp.Or(keys["state_dir"], c.StateDir); c.StateDir == "" {
-		c.StateDir = defaultStateDir(fmt.Sprintf("plugin-%08x", uint32(xxh3.HashString(identity))))
-	}
+	c.StateDir = cmp.Or(keys["state_dir"], c.StateDir, PluginStateDir(keys["config"], keys["file"], keys["index"]))
 	return c, c.validate(false)
 }
 

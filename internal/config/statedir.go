@@ -2,13 +2,22 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 )
 
 // StateFolder returns state_dir, or the agent's default.
 func (c *Config) StateFolder() string { return cmp.Or(c.StateDir, defaultStateDir("agent")) }
+
+// PluginStateDir is the default for an instance with these keys. It does not depend on the order of the outputs,
+// which could send one's backlog to another's sink, nor on url, so that correcting that strands nothing.
+func PluginStateDir(config, file, index string) string {
+	return defaultStateDir(fmt.Sprintf("plugin-%08x", uint32(xxh3.HashString(cmp.Or(config, file+" "+index)))))
+}
 
 // defaultStateDir is never a temporary folder: it holds logs that have been acknowledged.
 func defaultStateDir(instance string) string {

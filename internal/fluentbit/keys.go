@@ -1,14 +1,14 @@
 package fluentbit
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-)
 
-func pluginKeys() []string { return []string{"config", "model", "state_dir", "file", "url", "index"} }
+	"forewarn/internal/config"
+	"forewarn/internal/spelling"
+)
 
 // coreKeys are those that Fluent Bit acts on for any output.
 func coreKeys() []string {
@@ -32,7 +32,7 @@ func (l *linter) checkOutputNames(path string) {
 }
 
 func (l *linter) checkPluginKeys(plugin *section) {
-	known := append(pluginKeys(), coreKeys()...)
+	known := append(config.PluginKeys(), coreKeys()...)
 	first := map[string]Position{}
 	for _, p := range plugin.properties {
 		family, _, _ := strings.Cut(p.key, ".")
@@ -44,7 +44,7 @@ func (l *linter) checkPluginKeys(plugin *section) {
 			l.report(p.Position, Error, "Fluent Bit keeps %q for itself, and may refuse to start: "+
 				"use an https url, and put the sink's other settings in the file that config names", p.key)
 		case !slices.Contains(known, p.key):
-			l.report(p.Position, Error, "the plugin has no key %q, and Fluent Bit ignores it silently: %s", p.key, suggest(p.key, known))
+			l.report(p.Position, Error, "the plugin has no key %q, and Fluent Bit ignores it silently: %s", p.key, spelling.Suggest(p.key, known))
 		case p.mapping && p.key != "processors":
 			l.report(p.Position, Error, "Fluent Bit does not start with a map under %q: give one value, or move the settings to the file that config names", p.key)
 		case repeated:
@@ -54,16 +54,6 @@ func (l *linter) checkPluginKeys(plugin *section) {
 			first[p.key] = p.Position
 		}
 	}
-}
-
-func suggest(key string, known []string) string {
-	nearest := slices.MinFunc(known, func(a, b string) int {
-		return cmp.Compare(levenshtein.ComputeDistance(key, a), levenshtein.ComputeDistance(key, b))
-	})
-	if levenshtein.ComputeDistance(key, nearest) <= max(2, len(nearest)/3) {
-		return "write " + nearest
-	}
-	return "its keys are " + strings.Join(pluginKeys(), ", ")
 }
 
 // checkValues never quotes a value, which may be a key or hold a password.

@@ -89,7 +89,7 @@ func TestClassic(t *testing.T) {
 		"comment":          {with("no_limits", "no_limits  # for ever"), []string{"f.conf:16: error...comment"}},
 		"hash in a value":  {soundClassic + "    file /a#b\n", nil},
 		"daemon":           {soundClassic + "[SERVICE]\n    Daemon On\n", []string{"f.conf:18: error...hangs"}},
-		"reload, workers":  {soundClassic + "    Workers 1\n" + reload, []string{"f.conf:16: warning...SIGTERM", "f.conf:17: error...crashes"}},
+		"reload, workers":  {soundClassic + "    Workers 1\n" + reload, []string{"f.conf:16: warning...SIGTERM", "f.conf:17: warning...crashes"}},
 		"one worker":       {soundClassic + "    Workers 1\n", nil},
 		"several workers":  {soundClassic + "    Workers 4\n", []string{"f.conf:17: warning...out of order"}},
 		"default retries":  {with("    Retry_Limit no_limits\n", ""), []string{"f.conf:12: warning...no_limits"}},

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"forewarn/internal/config"
 )
 
 func (l *linter) checkDaemon() {
@@ -19,7 +21,8 @@ func (l *linter) checkWorkers(output *section) {
 	count, _ := strconv.Atoi(workers.word())
 	switch {
 	case output.name() == pluginName && count > 0 && l.service("hot_reload").on():
-		l.report(workers.Position, Error, "a hot reload crashes Fluent Bit when a Go plugin has workers: set Workers 0, or Hot_Reload off")
+		l.report(workers.Position, Warning, "a hot reload crashes Fluent Bit when a Go plugin has workers, "+
+			"so the plugin turns them off: set Workers 0, or Hot_Reload off")
 	case count > 1:
 		l.report(workers.Position, Warning, "%d workers send a node's lines out of order, which blurs predictions: set Workers 1", count)
 	case output.name() == "forward" && workers.value == "":
@@ -47,7 +50,8 @@ func (l *linter) checkRetries(output *section) {
 func (l *linter) checkStateFolders() {
 	owners := map[string]Position{}
 	for _, plugin := range l.plugins {
-		folder := filepath.Clean(cmp.Or(plugin.get("state_dir").value, plugin.get("config").value))
+		byDefault := config.PluginStateDir(plugin.get("config").value, plugin.get("file").value, plugin.get("index").value)
+		folder := filepath.Clean(cmp.Or(plugin.get("state_dir").value, byDefault))
 		if owner, taken := owners[folder]; taken {
 			l.report(plugin.get("state_dir").Position, Error, "the instance at %s has the same state folder, so this one cannot start: "+
 				"give each its own state_dir, or better, let one instance match all the tags", owner)

@@ -1,12 +1,10 @@
 package service
 
 import (
-	"fmt"
-	"runtime/debug"
-
 	"forewarn/internal/chunk"
 	"forewarn/internal/config"
 	"forewarn/internal/document"
+	"forewarn/internal/guard"
 	"forewarn/internal/pipeline"
 	"forewarn/model"
 	"forewarn/parser"
@@ -37,7 +35,7 @@ type enricher struct {
 // newEnricher fails for wrong settings, but not for a model that cannot be used.
 func newEnricher(cfg *config.Config) (*enricher, error) {
 	e := &enricher{config: cfg, encoder: document.NewEncoder(cfg.Only)}
-	if err := contain(e.loadModel); err != nil {
+	if err := guard.Func(e.loadModel)(); err != nil {
 		_ = e.close() // err says more
 		e.model, e.modelErr = nil, err
 		if err := e.assemble(nil); err != nil {
@@ -90,17 +88,10 @@ func (e *enricher) close() error {
 	return e.model.Close()
 }
 
-// bug is a panic that was recovered.
-type bug struct{ cause, stack string }
-
-func (b *bug) Error() string { return "a bug in Forewarn: " + b.cause }
-
-// contain turns a panic into a *bug, since it would take Fluent Bit down.
-func contain(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = &bug{fmt.Sprint(cause), string(debug.Stack())}
-		}
-	}()
-	return work()
+// panicOf runs work, and returns an error only if it panics, which would otherwise take Fluent Bit down.
+func panicOf(work func()) error {
+	return guard.Func(func() error {
+		work()
+		return nil
+	})()
 }

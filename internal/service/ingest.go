@@ -1,12 +1,12 @@
 package service
 
 import (
-	"errors"
 	"fmt"
 	"log/slog"
 
 	"forewarn/internal/chunk"
 	"forewarn/internal/delivery"
+	"forewarn/internal/guard"
 	"forewarn/internal/pipeline"
 	"forewarn/parser"
 	"forewarn/parser/stamp"
@@ -83,24 +83,19 @@ func (s *Service) ready() error {
 
 // decode falls back on leaving the lines unparsed.
 func (s *Service) decode(read func(*chunk.Decoder, stamp.Time) (*chunk.Chunk, error)) (c *chunk.Chunk, err error) {
-	attempt := func(d *chunk.Decoder) error {
-		return contain(func() (err error) {
-			c, err = read(d, stamp.Of(s.now()))
-			return err
-		})
+	now := stamp.Of(s.now())
+	if s.reportPanic(panicOf(func() { c, err = read(s.enricher.decoder, now) })) {
+		if fault := panicOf(func() { c, err = read(chunk.NewDecoder(verbatim{}), now) }); fault != nil {
+			return nil, fault
+		}
 	}
-	if err = attempt(s.enricher.decoder); s.reportBug(err) {
-		err = attempt(chunk.NewDecoder(verbatim{}))
-	}
-	if errors.Is(err, chunk.ErrTooLarge) {
+	if err != nil {
 		s.stats.Refused++
-		s.remind(slog.LevelWarn, "refused a chunk, and its records are lost", "reason", err)
+		s.remind(slog.LevelError, "refused a chunk, and its records are lost", "reason", err, "so_far", s.stats.Refused)
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	if err == nil {
-		s.countFlaws(c)
-	}
-	return c, err
+	s.countFlaws(c)
+	return c, nil
 }
 
 // verbatim is the parser of last resort.
@@ -115,19 +110,21 @@ func (verbatim) Complete(*parser.Record) {}
 // commit feeds records, whose ids are in s.ids, to the pipeline and stores the result.
 func (s *Service) commit(records []parser.Record) error {
 	s.state = s.memory.appendChanges(s.state[:0])
-	err := contain(func() error {
-		out, modelErr := s.enricher.pipeline.Process(records)
+	var modelErr error
+	fault := panicOf(func() {
+		var out *pipeline.Output
+		out, modelErr = s.enricher.pipeline.Process(records)
 		s.encode(records, out)
 		s.state = s.enricher.pipeline.AppendChanges(s.state)
-		return modelErr
 	})
-	if s.reportBug(err) {
+	if s.reportPanic(fault) {
 		if err := s.salvage(records); err != nil {
 			return err
 		}
-	} else if err != nil {
+	}
+	if modelErr != nil {
 		s.stats.ModelErrors++
-		s.remind(slog.LevelError, "the model failed, so some records have no predictions", "error", err)
+		s.remind(slog.LevelError, "the model failed, so some records have no predictions", "error", modelErr)
 	}
 	s.countRecords(records)
 	s.pending = true
@@ -148,14 +145,11 @@ func (s *Service) encode(records []parser.Record, out *pipeline.Output) {
 // salvage encodes records without the pipeline, after a panic. That may have left the pipeline half way through
 // a change, so it goes back to the last commit.
 func (s *Service) salvage(records []parser.Record) error {
-	if err := contain(s.enricher.resetPipeline); err != nil {
+	if err := guard.Func(s.enricher.resetPipeline)(); err != nil {
 		s.log.Error("cannot start a new pipeline", "error", err)
 	}
 	stored := s.recoverState()
-	err := contain(func() error {
-		s.encode(records, &pipeline.Output{Events: make([]pipeline.Event, len(records))})
-		return nil
-	})
+	err := panicOf(func() { s.encode(records, &pipeline.Output{Events: make([]pipeline.Event, len(records))}) })
 	if err != nil {
 		s.memory = stored // the sender keeps these lines, and they must not pass for repeats
 	}

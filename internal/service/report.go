@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"time"
 
@@ -80,15 +79,13 @@ func (s *Service) countRecords(records []parser.Record) {
 	}
 }
 
-// reportBug reports whether err is a panic, and logs it if so.
-func (s *Service) reportBug(err error) bool {
-	found, ok := errors.AsType[*bug](err)
-	if ok {
+// reportPanic takes the result of panicOf, and reports whether there was one.
+func (s *Service) reportPanic(fault error) bool {
+	if fault != nil {
 		s.stats.Panics++
-		s.remind(slog.LevelError, "recovered from a bug in Forewarn, and the lines in hand go without predictions: please report it",
-			"panic", found.cause, "so_far", s.stats.Panics, "stack", found.stack)
+		s.remind(slog.LevelError, "recovered from a panic; the lines in hand go without predictions", "so_far", s.stats.Panics, "error", fault)
 	}
-	return ok
+	return fault != nil
 }
 
 func (s *Service) remindOfModel() {

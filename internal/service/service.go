@@ -72,6 +72,13 @@ func (s *Service) Start() {
 	s.delivery.Start()
 }
 
+// ModelError says why there are no predictions, or is nil.
+func (s *Service) ModelError() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.enricher.modelErr
+}
+
 func (s *Service) announce(what string) {
 	nodes, _ := s.enricher.pipeline.Nodes()
 	s.log.Info(what, "model", s.enricher.modelID(), "state_dir", s.config.StateFolder(), "known_nodes", nodes)

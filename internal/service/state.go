@@ -1,6 +1,10 @@
 package service
 
-import "log/slog"
+import (
+	"log/slog"
+
+	"forewarn/internal/guard"
+)
 
 // recoverState takes up the stored state, and returns its memory of input. Damage costs history, and is no error.
 func (s *Service) recoverState() *memory {
@@ -8,7 +12,7 @@ func (s *Service) recoverState() *memory {
 	var damage error
 	err := s.delivery.Recover(func(state []byte) error {
 		// Each state holds whole nodes, so those after a damaged one are still good.
-		if err := contain(func() error { return s.restore(recovered, state) }); err != nil {
+		if err := guard.Func(func() error { return s.restore(recovered, state) })(); err != nil {
 			damage = err
 		}
 		return nil
@@ -33,10 +37,10 @@ func (s *Service) restore(into *memory, state []byte) error {
 
 // checkpoint lets the spool drop the commits so far. None may be pending.
 func (s *Service) checkpoint() {
-	err := contain(func() error {
+	err := guard.Func(func() error {
 		return s.delivery.Checkpoint(s.enricher.pipeline.AppendState(s.memory.appendState(nil)))
-	})
-	if err != nil && !s.reportBug(err) {
+	})()
+	if err != nil {
 		s.stats.StateErrors++
 		s.remind(slog.LevelError, "cannot save node state, so the spool cannot shrink", "error", err)
 	}
