@@ -13,6 +13,17 @@ type Prediction struct {
 	// Seconds to the failure, if it comes: the median, and the 10% and 90% quantiles.
 	Lead, LeadLow, LeadHigh float32
 	Class                   catalog.Class
+	// Wait is the probability that, if the failure comes, another telling line comes well before it.
+	Wait float32
+}
+
+// sureEnough is the share of the way from the threshold to certainty that a risk must reach when waiting is free.
+const sureEnough = 0.6
+
+// Fires reports whether the prediction calls for an alert. Halfway through a chain the next line will
+// settle the matter at little cost, so the risk must then clear the threshold by more.
+func (p Prediction) Fires(threshold float32) bool {
+	return p.Risk >= threshold+(1-threshold)*sureEnough*p.Wait
 }
 
 // After returns what remains of the prediction once the node has survived for elapsed with no news.

@@ -50,10 +50,11 @@ func (p *Predictor) PredictSlots(windows [][]Slot, out []Prediction) error {
 	horizon := float32(p.model.HorizonSeconds)
 	for i := range windows {
 		o := &out[i]
-		if math.IsNaN(float64(o.Risk + o.Lead + o.LeadLow + o.LeadHigh)) {
+		if math.IsNaN(float64(o.Risk + o.Lead + o.LeadLow + o.LeadHigh + o.Wait)) {
 			return errors.New("the model gave a result that is not a number")
 		}
 		o.Risk = p.model.Calibration.Apply(o.Risk)
+		o.Wait = min(max(o.Wait, 0), 1)
 		o.Lead = min(max(o.Lead, 0), horizon)
 		o.LeadLow, o.LeadHigh = min(max(o.LeadLow, 0), o.Lead), min(max(o.LeadHigh, o.Lead), horizon)
 	}

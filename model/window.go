@@ -19,6 +19,7 @@ const (
 	RiskOutput  = "risk"  // [B]
 	LeadOutput  = "lead"  // [B, 3]: the 10%, 50% and 90% quantiles in seconds
 	ClassOutput = "class" // [B, classes]
+	WaitOutput  = "wait"  // [B]
 	NextOutput  = "next"  // [B, tokens]
 )
 
@@ -63,7 +64,7 @@ func newWindowNetwork(m *Model) (*windowNetwork, error) {
 	if len(m.Widths) == 0 {
 		return nil, errors.New("the manifest lists no window widths")
 	}
-	predictFn, err := m.graph.Function(PredictSignature, []string{PhrasesInput, FeaturesInput}, []string{RiskOutput, LeadOutput, ClassOutput})
+	predictFn, err := m.graph.Function(PredictSignature, []string{PhrasesInput, FeaturesInput}, []string{RiskOutput, LeadOutput, ClassOutput, WaitOutput})
 	if err != nil {
 		return nil, err
 	}
@@ -103,14 +104,14 @@ func (n *windowNetwork) run(width int, batch []int, windows [][]Slot, out []Pred
 	if err != nil {
 		return err
 	}
-	risk, lead, class, classes := results[0].Floats, results[1].Floats, results[2].Floats, n.model.Classes
-	if len(risk) != len(batch) || len(lead) != 3*len(batch) || len(class) != len(classes)*len(batch) {
-		return fmt.Errorf("for %d windows and %d classes the outputs have the shapes %v, %v and %v",
-			len(batch), len(classes), results[0].Shape, results[1].Shape, results[2].Shape)
+	risk, lead, class, wait, classes := results[0].Floats, results[1].Floats, results[2].Floats, results[3].Floats, n.model.Classes
+	if len(risk) != len(batch) || len(lead) != 3*len(batch) || len(class) != len(classes)*len(batch) || len(wait) != len(batch) {
+		return fmt.Errorf("for %d windows and %d classes the outputs have the shapes %v, %v, %v and %v",
+			len(batch), len(classes), results[0].Shape, results[1].Shape, results[2].Shape, results[3].Shape)
 	}
 	for row, i := range batch {
 		out[i] = Prediction{
-			Risk: risk[row], LeadLow: lead[3*row], Lead: lead[3*row+1], LeadHigh: lead[3*row+2],
+			Risk: risk[row], Wait: wait[row], LeadLow: lead[3*row], Lead: lead[3*row+1], LeadHigh: lead[3*row+2],
 			Class: classes[ArgMax(class[row*len(classes):][:len(classes)])],
 		}
 	}

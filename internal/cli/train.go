@@ -1,5 +1,137 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
 
-func trainCommand() *cobra.Command { return &cobra.Command{Use: "train"} }
+	"github.com/spf13/cobra"
+
+	"forewarn/internal/backtest"
+	"forewarn/internal/health"
+	"forewarn/internal/pipeline"
+	"forewarn/internal/progress"
+	"forewarn/model"
+	"forewarn/model/arch"
+	"forewarn/model/train"
+	"forewarn/parser"
+)
+
+type trainFlags struct {
+	logFlags
+	ledger      ledgerFlags
+	out, arch   string
+	seed        uint64
+	horizon     time.Duration
+	leadClasses []time.Duration
+	falseAlarms float64
+	starter     bool
+}
+
+func trainCommand() *cobra.Command {
+	var f trainFlags
+	cmd := &cobra.Command{
+		Use:   "train LOGS... --out DIR",
+		Short: "Learn a model from a site's old logs",
+		Args:  needLogs,
+		RunE:  f.run,
+	}
+	f.register(cmd)
+	f.ledger.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.out, "out", "", "write the model to this `folder`, replacing any model there")
+	flags.StringVar(&f.arch, "arch", string(model.Hazard), "`architecture`: hazard, desh or timemachine")
+	flags.Uint64Var(&f.seed, "seed", 1, "the same logs and `number` give the same model")
+	flags.DurationVar(&f.horizon, "horizon", health.Horizon, "how far ahead to predict")
+	flags.DurationSliceVar(&f.leadClasses, "lead-classes", nil, "`ends` of the lead-time classes (default 1m,3m,5m,10m,15m)")
+	flags.Float64Var(&f.falseAlarms, "false-alarms", 0, "choose the threshold for at most this `many` false alarms a day (default: for the best F1)")
+	flags.BoolVar(&f.starter, "starter", false, "mark the model as the starter")
+	flags.Lookup("starter").Hidden = true
+	return cmd
+}
+
+// options checks everything that can be checked before the logs are read.
+func (f *trainFlags) options(cmd *cobra.Command) (train.Options, error) {
+	options := train.Options{Arch: model.Arch(f.arch), Seed: f.seed, FalseAlarmsPerDay: -1}
+	if f.out == "" {
+		return options, errors.New("no model folder was named: add --out DIR")
+	}
+	if f.horizon < time.Minute || f.horizon > model.MaxHorizon {
+		return options, fmt.Errorf("cannot use --horizon %v: give a time between 1m and %v", f.horizon, model.MaxHorizon)
+	}
+	if cmd.Flags().Changed("false-alarms") {
+		if options.FalseAlarmsPerDay = f.falseAlarms; !(f.falseAlarms >= 0) {
+			return options, fmt.Errorf("cannot use --false-alarms %v: give a number a day, such as 0.5", f.falseAlarms)
+		}
+	}
+	for _, end := range f.leadClasses {
+		options.LeadClasses = append(options.LeadClasses, float32(end.Seconds()))
+	}
+	if f.leadClasses == nil {
+		defaults := model.DefaultLeadClasses()
+		options.LeadClasses = defaults[:defaults.Of(float32(f.horizon.Seconds()))]
+	}
+	if err := options.LeadClasses.Validate(f.horizon.Seconds()); err != nil {
+		return options, fmt.Errorf("--lead-classes: %w", err)
+	}
+	if err := needTensorFlow("training"); err != nil {
+		return options, err
+	}
+	if _, err := arch.Named(options.Arch); err != nil {
+		return options, err
+	}
+	return options, model.CheckDestination(f.out)
+}
+
+func (f *trainFlags) run(cmd *cobra.Command, paths []string) error {
+	options, err := f.options(cmd)
+	if err != nil {
+		return err
+	}
+	input, err := f.open(cmd, paths, nil)
+	if err != nil {
+		return err
+	}
+	if options.Ledger, err = f.ledger.open(input); err != nil {
+		return err
+	}
+	corpus := train.NewCorpus(f.horizon, options.Ledger.Tickets())
+	summary, err := input.process(nil, func(records []parser.Record, out *pipeline.Output) error {
+		corpus.Add(records, out)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+
+	// From here an interrupt must end the work in good order, so that it leaves no draft of the folder.
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	bar := progress.New(cmd.ErrOrStderr(), "Training")
+	options.From, options.To, options.Workers = summary.First, summary.Last, input.workers
+	options.Progress = func(done float64) { bar.Set(int64(done*1000), 1000) }
+	result, err := corpus.Train(ctx, options)
+	bar.Finish()
+	if err != nil {
+		return err
+	}
+	result.Folder.Starter, result.Folder.SiteCatalog = f.starter, input.parser.Catalog.Site()
+	if err := result.Folder.Write(f.out); err != nil {
+		return err
+	}
+	return printTraining(cmd.OutOrStdout(), f.out, result)
+}
+
+func printTraining(w io.Writer, dir string, result *train.Result) error {
+	m := result.Folder
+	var c backtest.Counts
+	for i := range result.Episodes {
+		c.Add(&result.Episodes[i], result.Episodes[i].Judge(m.Threshold, m.Horizon()))
+	}
+	_, err := fmt.Fprintf(w, "%s thr %v cal %.2f held-out %+v F1 %.3f %s\n", dir, m.Threshold, m.Calibration, c, c.F1(), m.Silent)
+	return err
+}

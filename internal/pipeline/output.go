@@ -25,6 +25,23 @@ type Event struct {
 	alerts  int32 // how many alerts this line fired or ended
 }
 
+// Failed returns the nodes of Failures.
+func (e *Event) Failed() []*Node {
+	switch {
+	case len(e.Failures) == 0:
+		return nil
+	case e.Verdict == health.Failed:
+		return []*Node{e.Node}
+	}
+	failed, rest := make([]*Node, 0, len(e.Failures)), e.Failures
+	for _, subject := range e.Subjects { // both lists are in the notice's order
+		if len(rest) > 0 && rest[0].Node == subject.Name {
+			failed, rest = append(failed, subject), rest[1:]
+		}
+	}
+	return failed
+}
+
 // Output is the result of one call of Process.
 type Output struct {
 	Model    *model.Model

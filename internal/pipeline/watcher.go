@@ -48,7 +48,7 @@ func (w *watcher) consider(q *question, record *parser.Record, event *Event, s *
 	if q.at <= record.Time {
 		event.Scored, event.Prediction = true, q.answer
 	}
-	if m.Silent != "" || q.answer.Risk < m.Threshold || node.alert != nil && node.alert.Covers(q.at) {
+	if m.Silent != "" || !q.answer.Fires(m.Threshold) || node.alert != nil && node.alert.Covers(q.at) {
 		return nil
 	}
 	if node.alert != nil {
@@ -81,14 +81,11 @@ func (w *watcher) track(node *Node) {
 
 // follow lets one line end alerts, and gives it what remains of its node's last prediction.
 func (w *watcher) follow(record *parser.Record, event *Event) {
-	for i := range event.Failures {
-		failure := &event.Failures[i]
-		if node := w.nodes.byName[failure.Node]; node != nil {
-			w.close(node, alert.Confirmed, record.Time)
-			failure.Predicted = node.alert != nil && node.alert.State == alert.Confirmed && node.alert.Changed == record.Time
-		}
-		w.out.Failures = append(w.out.Failures, *failure)
+	for i, node := range event.Failed() {
+		w.close(node, alert.Confirmed, record.Time)
+		event.Failures[i].Predicted = node.alert != nil && node.alert.State == alert.Confirmed && node.alert.Changed == record.Time
 	}
+	w.out.Failures = append(w.out.Failures, event.Failures...)
 	node := event.Node
 	if node == nil || record.Phrase == nil {
 		return

@@ -1,0 +1,84 @@
+//go:build tensorflow
+
+package net
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"forewarn/model/engine"
+)
+
+// Weights holds a model's parameters by name, between graphs. A weight is made when a graph first asks for it.
+type Weights struct {
+	random *rand.Rand
+	values map[string]engine.Tensor
+}
+
+// NewWeights returns an empty set whose first values come from random.
+func NewWeights(random *rand.Rand) *Weights {
+	return &Weights{random: random, values: map[string]engine.Tensor{}}
+}
+
+// Init fills a new weight.
+type Init func(random *rand.Rand, values []float32)
+
+// Normal draws values around zero.
+func Normal(deviation float64) Init {
+	return func(random *rand.Rand, values []float32) {
+		for i := range values {
+			values[i] = float32(random.NormFloat64() * deviation)
+		}
+	}
+}
+
+// Given starts from these values, repeated to fill the weight.
+func Given(start ...float32) Init {
+	return func(_ *rand.Rand, values []float32) {
+		for i := range values {
+			values[i] = start[i%len(start)]
+		}
+	}
+}
+
+// Weight returns the parameter of this name.
+func (g *Graph) Weight(name string, init Init, shape ...int) Value {
+	if value, ok := g.used[name]; ok {
+		return value
+	}
+	tensor, ok := g.weights.values[name]
+	if !ok {
+		size := 1
+		for _, dimension := range shape {
+			size *= dimension
+		}
+		tensor = engine.Tensor{Shape: shape, Floats: make([]float32, size)}
+		init(g.weights.random, tensor.Floats)
+		g.weights.values[name] = tensor
+	}
+	if g.frozen {
+		g.used[name] = g.constant("weights/"+name, tensor)
+	} else {
+		v := g.variable(name, tensor)
+		g.variables, g.used[name] = append(g.variables, v), v.value
+	}
+	return g.used[name]
+}
+
+// Dense is a learned affine map of the last axis to the given size.
+func (x Value) Dense(name string, size int) Value {
+	return x.DenseFrom(name, size, Normal(1/math.Sqrt(float64(x.Width()))), Given(0))
+}
+
+// DenseFrom is Dense with chosen first values.
+func (x Value) DenseFrom(name string, size int, kernel, bias Init) Value {
+	g, rows := x.g, x
+	if x.rank() > 2 {
+		rows = x.Reshape(-1, x.Width())
+	}
+	y := g.op("BiasAdd", nil, rows.MatMul(g.Weight(name+"/kernel", kernel, x.Width(), size)), g.Weight(name+"/bias", bias, size))
+	if x.rank() <= 2 {
+		return y
+	}
+	return g.op("Reshape", nil, y, Concat(0, g.op("Shape", nil, x).Slice(0, 0, x.rank()-1), g.Ints(size)))
+}

@@ -1,0 +1,141 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"forewarn/internal/backtest"
+	"forewarn/internal/health"
+	"forewarn/model"
+	"forewarn/model/arch"
+	"forewarn/parser/stamp"
+)
+
+// heldOutShare is the last part of the period, on which the threshold is chosen and the model is judged.
+const heldOutShare = 0.25
+
+// Options says what to learn.
+type Options struct {
+	Arch        model.Arch
+	Seed        uint64
+	LeadClasses model.LeadClasses
+	// FalseAlarmsPerDay is a budget for the whole machine. If negative, the threshold is chosen for the best F1.
+	FalseAlarmsPerDay float64
+	From, To          stamp.Time // the first and last line that were read
+	Ledger            *health.Ledger
+	Workers           int
+	Progress          func(done float64)
+}
+
+// Result is a model, and how its twin that had not seen the held-out period did there.
+type Result struct {
+	Folder   *model.Folder
+	Episodes []backtest.Episode
+	Nodes    int
+}
+
+// ErrNoFailures reports logs that hold nothing to learn from.
+var ErrNoFailures = errors.New("the logs hold no node failure to learn from")
+
+// Train learns a model from the corpus, which is of no use afterwards.
+func (c *Corpus) Train(ctx context.Context, options Options) (*Result, error) {
+	architecture, err := arch.Named(options.Arch)
+	if err != nil {
+		return nil, err
+	}
+	whole := c.period(options)
+	if len(whole.isolated()) == 0 {
+		return nil, fmt.Errorf("%w (%d in outages do not count): give a longer period, check with `forewarn failures` that the catalog "+
+			"knows this site's terminal lines, or list the failures with --failures", ErrNoFailures, len(whole.failures()))
+	}
+	split := whole.to - stamp.Time(heldOutShare*float64(whole.to-whole.from))
+
+	var early, final *model.Folder
+	var episodes []backtest.Episode
+	var progress [2]atomic.Int64
+	report := func(which int) func(float64) {
+		const scale = 1e6
+		return func(done float64) {
+			progress[which].Store(int64(done * scale))
+			options.Progress(float64(progress[0].Load()+progress[1].Load()) / (2 * scale))
+		}
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(options.Workers, 1))
+	group.Go(func() (err error) {
+		if early, err = fit(ctx, whole.between(whole.from, split), architecture, options, report(0)); err != nil {
+			return err
+		}
+		m, err := model.Open(early)
+		if err != nil {
+			return err
+		}
+		episodes, err = episodesOf(whole.between(split, whole.to), m)
+		return errors.Join(err, m.Close())
+	})
+	group.Go(func() (err error) {
+		final, err = fit(ctx, whole, architecture, options, report(1))
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+
+	final.Calibration = calibrate(episodes, whole.horizon)
+	chosen := chooseThreshold(episodes, whole.horizon, options.FalseAlarmsPerDay*whole.to.Sub(split).Hours()/24)
+	final.Threshold, final.Silent = chosen.threshold, chosen.silent
+	final.Training = model.Training{
+		From: options.From.UTC(), To: options.To.UTC(), HeldOut: split.UTC(), Failures: len(whole.isolated()), Seed: options.Seed,
+	}
+	return &Result{Folder: final, Episodes: episodes, Nodes: whole.nodes}, nil
+}
+
+func (c *Corpus) period(options Options) *period {
+	p := &period{
+		from: options.From, to: options.To + 1, horizon: c.shape.Horizon, stretches: c.close(), phrases: c.phrases,
+		nodes: max(len(c.tracks), 1), outcomes: map[string][]*outcome{}, excluded: options.Ledger.Excluded,
+	}
+	isolated, outages := options.Ledger.Settle(c.failures, options.From, options.To)
+	for _, failure := range isolated {
+		p.outcomes[failure.Node] = append(p.outcomes[failure.Node], &outcome{Failure: failure})
+	}
+	for _, outage := range outages {
+		for _, failure := range outage.Failures {
+			p.outcomes[failure.Node] = append(p.outcomes[failure.Node], &outcome{Failure: failure, outage: true})
+		}
+	}
+	for _, outcomes := range p.outcomes {
+		slices.SortFunc(outcomes, func(a, b *outcome) int { return cmp.Compare(a.Time, b.Time) })
+	}
+	return p
+}
+
+// fit learns phrases, chains and a network from one period. The result is not calibrated yet.
+func fit(ctx context.Context, p *period, architecture arch.Architecture, options Options, progress func(float64)) (*model.Folder, error) {
+	folder := &model.Folder{Manifest: model.Manifest{
+		Arch: options.Arch, HorizonSeconds: p.horizon.Seconds(), Context: architecture.Context, Widths: architecture.Widths,
+		Calibration: model.Calibration{Slope: 1}, Threshold: 0.5, LeadClasses: options.LeadClasses,
+		Classes: classesOf(p.isolated()), Words: learnWords(p, architecture.ReadsAll),
+	}}
+	job := arch.Job{
+		Context: ctx, Examples: examplesOf(p, &folder.Manifest), Tokens: 1, Classes: len(folder.Classes), Horizon: p.horizon,
+		LeadClasses: options.LeadClasses, Random: rand.New(rand.NewPCG(options.Seed, 0)), Progress: progress,
+	}
+	for _, word := range folder.Words {
+		job.Tokens = max(job.Tokens, int(word.Token)+1)
+	}
+	for _, example := range job.Examples {
+		job.Failures = max(job.Failures, int(example.Failure))
+	}
+	folder.Chains = chainsOf(job.Examples, &folder.Manifest)
+	var err error
+	folder.Graph, err = architecture.Fit(job)
+	return folder, err
+}
