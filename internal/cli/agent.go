@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -103,7 +102,7 @@ func (s *sidecar) reload(path string) error {
 
 // stop gives the listeners at most half of drain_timeout, so that the sinks have time too.
 func (s *sidecar) stop(ctx context.Context) error {
-	timeout := cmp.Or(s.config.Delivery.DrainTimeout, 30*time.Second)
+	timeout := cmp.Or(s.config.Delivery.DrainTimeout, delivery.DefaultDrainTimeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	firstHalf, cancel := context.WithTimeout(ctx, timeout/2)

@@ -24,6 +24,9 @@ type Settings struct {
 	DrainTimeout   time.Duration   `yaml:"drain_timeout"`
 }
 
+// DefaultDrainTimeout is how long a stop may take, unless drain_timeout is given.
+const DefaultDrainTimeout = 30 * time.Second
+
 // ErrNoSink is returned by Open. Validate allows it, since offline commands read the same configuration.
 var ErrNoSink = errors.New("there is nowhere to deliver: list a file, elasticsearch or forward under sinks, or give the plugin a file or url")
 
@@ -33,7 +36,7 @@ func (s *Settings) withDefaults() Settings {
 		SpoolSize:      cmp.Or(s.SpoolSize, 4*disk.GiB),
 		DeadLetterSize: cmp.Or(s.DeadLetterSize, 256*disk.MiB),
 		MinFree:        cmp.Or(s.MinFree, 512*disk.MiB),
-		DrainTimeout:   cmp.Or(s.DrainTimeout, 30*time.Second),
+		DrainTimeout:   cmp.Or(s.DrainTimeout, DefaultDrainTimeout),
 	}
 }
 
