@@ -69,7 +69,8 @@ func (l *linter) checkCurrentLink(tails []*section) {
 func readsTarget(current *section, pattern string, other *section) bool {
 	segments := strings.Split(pattern, "/")
 	for i, segment := range segments {
-		if !strings.HasPrefix(segment, "p0") {
+		// A lone p0-* is safe: it finds a file by its own name first, and then knows it by its inode.
+		if !strings.HasPrefix(segment, "p0") || other == current && segment != "p0-current" {
 			continue
 		}
 		through := func(folder string) string {

@@ -59,15 +59,19 @@ func (l *linter) checkPluginKeys(plugin *section) {
 // checkValues never quotes a value, which may be a key or hold a password.
 func (l *linter) checkValues(s *section) {
 	for _, p := range s.properties {
+		severity, effect := Error, ""
+		if s.name() == pluginName && slices.Contains(config.PluginKeys(), p.key) {
+			severity, effect = Warning, ", which the plugin undoes except in a password or api_key"
+		}
 		switch {
 		case p.unset != "":
 			l.report(p.Position, Warning, "${%s} is not set here, so %q was not checked: "+
 				"Fluent Bit takes an unset variable as empty, so make sure that its environment has it", p.unset, p.key)
 		case !p.classic:
 		case strings.Contains(p.value, " #") || strings.Contains(p.value, "\t#"):
-			l.report(p.Position, Error, "the classic format makes the comment part of the value of %q: move it to a line of its own", p.key)
+			l.report(p.Position, severity, "the classic format makes the comment part of the value of %q%s: move it to a line of its own", p.key, effect)
 		case len(p.value) > 1 && strings.ContainsAny(p.value[:1], `"'`) && p.value[0] == p.value[len(p.value)-1]:
-			l.report(p.Position, Error, "the classic format makes the quotes part of the value of %q: remove them", p.key)
+			l.report(p.Position, severity, "the classic format makes the quotes part of the value of %q%s: remove them", p.key, effect)
 		}
 	}
 }
