@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"forewarn/internal/intake"
 )
 
@@ -18,8 +16,6 @@ const (
 	receiveBufferBytes = 8 << 20
 	// A queued message costs about this much beside its text.
 	lineOverhead = 64
-	// Senders are stored side by side, so that they can share a disk sync.
-	parallelSenders = 32
 )
 
 // datagramSocket reads UDP syslog. A sender cannot be held back, so reading never waits for storing.
@@ -92,7 +88,6 @@ func (s *datagramSocket) enqueue(sender netip.Addr, line string, cost int) bool 
 
 // storeQueue runs for as long as the queue has messages.
 func (s *datagramSocket) storeQueue() {
-	a := s.listener.agent
 	for more := true; more; {
 		time.Sleep(intake.GatherTime)
 		s.mu.Lock()
@@ -100,16 +95,9 @@ func (s *datagramSocket) storeQueue() {
 		s.queue = map[netip.Addr][]string{}
 		s.mu.Unlock()
 
-		var senders errgroup.Group
-		senders.SetLimit(parallelSenders)
 		for sender, lines := range batch {
-			senders.Go(func() error {
-				defer a.contain(sender.String())
-				a.storeLines(sender.String(), lines)
-				return nil
-			})
+			s.store(sender.String(), lines)
 		}
-		_ = senders.Wait()
 
 		s.mu.Lock()
 		s.bytes -= bytes
@@ -117,4 +105,9 @@ func (s *datagramSocket) storeQueue() {
 		s.storing = more
 		s.mu.Unlock()
 	}
+}
+
+func (s *datagramSocket) store(sender string, lines []string) {
+	defer s.listener.agent.contain(sender)
+	s.listener.agent.storeLines(sender, lines)
 }

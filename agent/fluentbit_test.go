@@ -55,7 +55,7 @@ func TestFluentBitSends(t *testing.T) {
 			}
 			f := startAgent(t, Settings{Forward: []ForwardListener{c.listener}})
 			lines := numbered(5000)
-			path := writeFile(t, filepath.Join(t.TempDir(), "console"), strings.Join(lines, "\n")+"\n")
+			path := appendLines(t, filepath.Join(t.TempDir(), "console"), lines)
 			sender := startFluentBit(t, []string{"tail", "path=" + path, "read_from_head=on"},
 				slices.Concat([]string{"forward", "match=*", "workers=1", "host=127.0.0.1", "port=" + portOf(address)}, c.properties))
 			f.expect(t, lines...)

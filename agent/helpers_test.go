@@ -113,7 +113,7 @@ func (r *transcript) String() string {
 	return r.text.String()
 }
 
-func newTranscript(t *testing.T, title string) *transcript {
+func newTranscript(t testing.TB, title string) *transcript {
 	r := new(transcript)
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -176,7 +176,7 @@ func socketPath(t *testing.T) string {
 	return filepath.Join(folder, "forward.sock")
 }
 
-func dial(t *testing.T, network, address string) net.Conn {
+func dial(t testing.TB, network, address string) net.Conn {
 	t.Helper()
 	conn, err := net.Dial(network, address)
 	must(t, err)
@@ -185,7 +185,7 @@ func dial(t *testing.T, network, address string) net.Conn {
 	return conn
 }
 
-func send[T string | []byte](t *testing.T, conn net.Conn, data T) {
+func send[T string | []byte](t testing.TB, conn net.Conn, data T) {
 	t.Helper()
 	_, err := conn.Write([]byte(data))
 	must(t, err)
@@ -228,7 +228,7 @@ func wait(done func() bool) bool {
 	return true
 }
 
-func eventually(t *testing.T, what string, done func() bool) {
+func eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	if !wait(done) {
 		t.Fatalf("waited in vain for %s", what)
@@ -242,10 +242,19 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func writeFile(t *testing.T, path, text string) string {
+func writeFile(t testing.TB, path, text string) string {
 	t.Helper()
 	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	must(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func appendLines(t *testing.T, path string, lines []string) string {
+	t.Helper()
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	must(t, err)
+	_, err = file.WriteString(strings.Join(lines, "\n") + "\n")
+	must(t, errors.Join(err, file.Close()))
 	return path
 }
 
@@ -254,7 +263,7 @@ type process struct {
 	stdout, stderr *transcript
 }
 
-func startProcess(t *testing.T, program string, args ...string) process {
+func startProcess(t testing.TB, program string, args ...string) process {
 	t.Helper()
 	p := process{Cmd: exec.Command(program, args...), stdout: new(transcript), stderr: newTranscript(t, program)}
 	p.Stdout, p.Stderr = p.stdout, p.stderr
@@ -266,7 +275,7 @@ func startProcess(t *testing.T, program string, args ...string) process {
 	return p
 }
 
-func (p process) terminate(t *testing.T) {
+func (p process) terminate(t testing.TB) {
 	t.Helper()
 	must(t, p.Process.Signal(syscall.SIGTERM))
 	must(t, p.Wait())

@@ -9,7 +9,7 @@ import (
 )
 
 // startRsyslog runs a private rsyslogd that reads lines from a file and applies the given rules to them.
-func startRsyslog(t *testing.T, lines []string, globals, rules string) process {
+func startRsyslog(t *testing.T, input, globals, rules string) process {
 	program, err := exec.LookPath("rsyslogd")
 	if err != nil {
 		program, err = exec.LookPath("/usr/sbin/rsyslogd")
@@ -18,7 +18,6 @@ func startRsyslog(t *testing.T, lines []string, globals, rules string) process {
 		t.Skip("install rsyslog and rsyslog-gnutls to run this test")
 	}
 	folder := t.TempDir()
-	input := writeFile(t, filepath.Join(folder, "input"), strings.Join(lines, "\n")+"\n")
 	configuration := writeFile(t, filepath.Join(folder, "rsyslog.conf"), fmt.Sprintf(`
 		global(workDirectory=%q %s)
 		module(load="imfile")
@@ -59,7 +58,7 @@ func TestRsyslogSends(t *testing.T) {
 					client.CAFile, client.CertFile, client.KeyFile)
 			}
 			f := startAgent(t, Settings{Syslog: []SyslogListener{listener}})
-			startRsyslog(t, lines, globals, fmt.Sprintf(`action(type="omfwd" target="127.0.0.1" port=%q %s)`, portOf(listener.Address), c.action))
+			startRsyslog(t, appendLines(t, filepath.Join(t.TempDir(), "input"), lines), globals, fmt.Sprintf(`action(type="omfwd" target="127.0.0.1" port=%q %s)`, portOf(listener.Address), c.action))
 			f.expect(t, c.want...)
 		})
 	}

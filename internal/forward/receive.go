@@ -1,6 +1,7 @@
 package forward
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,7 @@ import (
 // Handler takes what one connection sends.
 type Handler interface {
 	// Store keeps concatenated entries, which are valid until it returns. It holds the sender back by not returning.
-	// The chunk id is "" when the sender gave none.
+	// The chunk id is "" for a chunk to which the sender gave none.
 	Store(tag string, entries []byte, chunkID string) error
 	// Refuse is told of a message that was not stored, when the connection goes on.
 	Refuse(err error)
@@ -136,7 +137,8 @@ func (r *receiver) addToGroup(m *message) {
 
 func (r *receiver) storeGroups() {
 	for _, g := range r.groups {
-		if err := r.handler.Store(g.tag, g.entries, ""); err != nil {
+		// No sender can replay a group, so one that equals another is a real repeat, and needs an id of its own.
+		if err := r.handler.Store(g.tag, g.entries, rand.Text()); err != nil {
 			r.handler.Refuse(err)
 		}
 	}
