@@ -176,10 +176,3 @@ func vectorFunction(op kernel.Op) planFunc {
 		return p.apply(p.kernels.Map[op], floats, c.in[0]), wantType(floats, c.in[0])
 	}
 }
-
-func scalarFunction(f func(float64) float64) planFunc {
-	kernels := kernel.Math(f)
-	return func(p *planner, c call) (*tensor, error) {
-		return p.apply(kernels, floats, c.in[0]), wantType(floats, c.in[0])
-	}
-}

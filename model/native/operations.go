@@ -2,7 +2,6 @@ package native
 
 import (
 	"fmt"
-	"math"
 
 	"forewarn/model/native/kernel"
 	"forewarn/model/savedmodel"
@@ -84,11 +83,11 @@ func ofOneInput(name string) planFunc {
 	case "Sigmoid":
 		return vectorFunction(kernel.Sigmoid)
 	case "Log":
-		return scalarFunction(math.Log)
+		return vectorFunction(kernel.Log)
 	case "Log1p":
-		return scalarFunction(math.Log1p)
+		return vectorFunction(kernel.Log1p)
 	case "Softplus":
-		return scalarFunction(func(x float64) float64 { return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) })
+		return vectorFunction(kernel.Softplus)
 	case "Softmax":
 		return softmax(false)
 	case "LogSoftmax":

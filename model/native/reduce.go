@@ -106,7 +106,7 @@ func softmax(logarithm bool) planFunc {
 		powers := p.apply(p.kernels.Map[kernel.Exp], floats, shifted)
 		sums := p.reduce(kernel.Add, powers, last, last)
 		if logarithm {
-			return p.arithmetic(kernel.Sub, shifted, p.apply(kernel.Math(math.Log), floats, sums))
+			return p.arithmetic(kernel.Sub, shifted, p.apply(p.kernels.Map[kernel.Log], floats, sums))
 		}
 		return p.arithmetic(kernel.Div, powers, sums)
 	}

@@ -4,7 +4,6 @@ package tensorflow
 
 import (
 	"fmt"
-	"os"
 	"runtime"
 
 	tf "github.com/wamuir/graft/tensorflow"
@@ -17,14 +16,6 @@ import (
 
 // Available reports whether this build links libtensorflow.
 const Available = true
-
-// Quiet stops libtensorflow's notices, unless the environment asks for them. Call it before any other use of the library.
-func Quiet() {
-	const level = "TF_CPP_MIN_LOG_LEVEL"
-	if _, set := os.LookupEnv(level); !set {
-		_ = os.Setenv(level, "2") // fails only for a malformed name
-	}
-}
 
 type graph struct {
 	model   *savedmodel.Model

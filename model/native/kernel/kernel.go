@@ -51,6 +51,9 @@ const (
 	Exp
 	Sigmoid
 	Tanh
+	Log
+	Log1p
+	Softplus
 	ops
 
 	reductions = Min + 1

@@ -27,11 +27,14 @@ func Reference() *Set {
 	s.Map[AndNot] = Each(func(a, b int32) int32 { return ^a & b })
 	s.Map[Or] = Each(func(a, b int32) int32 { return a | b })
 	s.Map[Copy] = Each(func(a, _ int32) int32 { return a })
-	s.Map[Sqrt] = Math(math.Sqrt)
-	s.Map[Rsqrt] = Math(func(x float64) float64 { return 1 / math.Sqrt(x) })
-	s.Map[Exp] = Math(math.Exp)
-	s.Map[Sigmoid] = Math(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) })
-	s.Map[Tanh] = Math(math.Tanh)
+	s.Map[Sqrt] = inDoubles(math.Sqrt)
+	s.Map[Rsqrt] = inDoubles(func(x float64) float64 { return 1 / math.Sqrt(x) })
+	s.Map[Exp] = inDoubles(math.Exp)
+	s.Map[Sigmoid] = inDoubles(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) })
+	s.Map[Tanh] = inDoubles(math.Tanh)
+	s.Map[Log] = inDoubles(math.Log)
+	s.Map[Log1p] = inDoubles(math.Log1p)
+	s.Map[Softplus] = inDoubles(func(x float64) float64 { return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) })
 	return s
 }
 
@@ -53,8 +56,7 @@ func Each[In, Out Value](f func(a, b In) Out) Mapping {
 	return Mapping{run, run, run}
 }
 
-// Math makes element-wise kernels from a function of package math.
-func Math(f func(float64) float64) Mapping {
+func inDoubles(f func(float64) float64) Mapping {
 	return Each(func(a, _ float32) float32 { return float32(f(float64(a))) })
 }
 

@@ -40,6 +40,9 @@ func avx2() *Set {
 	s.Map[Exp][BothVary] = avx2ExpBothVary
 	s.Map[Sigmoid][BothVary] = avx2SigmoidBothVary
 	s.Map[Tanh][BothVary] = avx2TanhBothVary
+	s.Map[Log][BothVary] = avx2LogBothVary
+	s.Map[Log1p][BothVary] = avx2Log1pBothVary
+	s.Map[Softplus][BothVary] = avx2SoftplusBothVary
 	s.ReduceMiddle[Add] = avx2AddMiddle
 	s.ReduceLast[Add] = avx2AddLast
 	s.ReduceMiddle[Mul] = avx2MulMiddle
@@ -96,6 +99,9 @@ func avx512() *Set {
 	s.Map[Exp][BothVary] = avx512ExpBothVary
 	s.Map[Sigmoid][BothVary] = avx512SigmoidBothVary
 	s.Map[Tanh][BothVary] = avx512TanhBothVary
+	s.Map[Log][BothVary] = avx512LogBothVary
+	s.Map[Log1p][BothVary] = avx512Log1pBothVary
+	s.Map[Softplus][BothVary] = avx512SoftplusBothVary
 	s.ReduceMiddle[Add] = avx512AddMiddle
 	s.ReduceLast[Add] = avx512AddLast
 	s.ReduceMiddle[Mul] = avx512MulMiddle

@@ -114,6 +114,15 @@ func avx2SigmoidBothVary(dst []float32, a []float32, b []float32, grid *Grid)
 func avx2TanhBothVary(dst []float32, a []float32, b []float32, grid *Grid)
 
 //go:noescape
+func avx2LogBothVary(dst []float32, a []float32, b []float32, grid *Grid)
+
+//go:noescape
+func avx2Log1pBothVary(dst []float32, a []float32, b []float32, grid *Grid)
+
+//go:noescape
+func avx2SoftplusBothVary(dst []float32, a []float32, b []float32, grid *Grid)
+
+//go:noescape
 func avx2AddMiddle(dst []float32, a []float32, b []float32, grid *Grid)
 
 //go:noescape
@@ -265,6 +274,15 @@ func avx512SigmoidBothVary(dst []float32, a []float32, b []float32, grid *Grid)
 
 //go:noescape
 func avx512TanhBothVary(dst []float32, a []float32, b []float32, grid *Grid)
+
+//go:noescape
+func avx512LogBothVary(dst []float32, a []float32, b []float32, grid *Grid)
+
+//go:noescape
+func avx512Log1pBothVary(dst []float32, a []float32, b []float32, grid *Grid)
+
+//go:noescape
+func avx512SoftplusBothVary(dst []float32, a []float32, b []float32, grid *Grid)
 
 //go:noescape
 func avx512AddMiddle(dst []float32, a []float32, b []float32, grid *Grid)

@@ -3639,6 +3639,405 @@ L322:
 	VZEROUPPER
 	RET
 
+// func avx2LogBothVary(dst []float32, a []float32, b []float32, grid *Grid)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2LogBothVary(SB), NOSPLIT, $0-80
+	MOVQ    grid+72(FP), AX
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    24(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    8(AX), BX
+	MOVQ    a_base+24(FP), SI
+	MOVQ    32(AX), DI
+	SHLQ    $0x02, DI
+	MOVQ    BX, R8
+	ANDQ    $0x07, R8
+	LEAQ    tailMasks<>+32(SB), R9
+	MOVQ    R8, R10
+	NEGQ    R10
+	VMOVUPS (R9)(R10*4), Y15
+	MOVQ    (AX), AX
+
+L326:
+	MOVQ BX, R9
+	XORQ R10, R10
+	CMPQ R9, $0x08
+	JLT  L328
+
+L327:
+	VMOVUPS     (SI)(R10*1), Y0
+	VADDPS      constants<>+896(SB), Y0, Y5
+	VSQRTPS     Y5, Y5
+	VMOVUPS     constants<>+0(SB), Y4
+	VDIVPS      Y5, Y4, Y4
+	VSUBPS      Y4, Y5, Y5
+	VPSUBD      constants<>+960(SB), Y0, Y3
+	VPSRAD      $0x17, Y3, Y3
+	VPSLLD      $0x17, Y3, Y4
+	VPSUBD      Y4, Y0, Y0
+	VCVTDQ2PS   Y3, Y3
+	VSUBPS      constants<>+0(SB), Y0, Y4
+	VADDPS      constants<>+0(SB), Y0, Y0
+	VDIVPS      Y0, Y4, Y4
+	VMULPS      Y4, Y4, Y0
+	VMOVUPS     constants<>+1024(SB), Y2
+	VFMADD213PS constants<>+1088(SB), Y0, Y2
+	VFMADD213PS constants<>+1152(SB), Y0, Y2
+	VFMADD213PS constants<>+832(SB), Y0, Y2
+	VMULPS      Y4, Y2, Y2
+	VFMADD231PS constants<>+320(SB), Y3, Y2
+	VFMADD231PS constants<>+1216(SB), Y5, Y2
+	VMOVUPS     Y2, (CX)(R10*1)
+	ADDQ        $0x00000020, R10
+	SUBQ        $0x08, R9
+	CMPQ        R9, $0x08
+	JGE         L327
+
+L328:
+	TESTQ        R8, R8
+	JZ           L329
+	VMASKMOVPS   (SI)(R10*1), Y15, Y0
+	VADDPS       constants<>+896(SB), Y0, Y5
+	VSQRTPS      Y5, Y5
+	VMOVUPS      constants<>+0(SB), Y4
+	VDIVPS       Y5, Y4, Y4
+	VSUBPS       Y4, Y5, Y5
+	VPSUBD       constants<>+960(SB), Y0, Y3
+	VPSRAD       $0x17, Y3, Y3
+	VPSLLD       $0x17, Y3, Y4
+	VPSUBD       Y4, Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VSUBPS       constants<>+0(SB), Y0, Y4
+	VADDPS       constants<>+0(SB), Y0, Y0
+	VDIVPS       Y0, Y4, Y4
+	VMULPS       Y4, Y4, Y0
+	VMOVUPS      constants<>+1024(SB), Y2
+	VFMADD213PS  constants<>+1088(SB), Y0, Y2
+	VFMADD213PS  constants<>+1152(SB), Y0, Y2
+	VFMADD213PS  constants<>+832(SB), Y0, Y2
+	VMULPS       Y4, Y2, Y2
+	VFMADD231PS  constants<>+320(SB), Y3, Y2
+	VFMADD231PS  constants<>+1216(SB), Y5, Y2
+	LEAQ         (CX)(R10*1), R9
+	TESTQ        $0x00000004, R8
+	JZ           L330
+	VMOVUPS      X2, (R9)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, R9
+
+L330:
+	TESTQ    $0x00000002, R8
+	JZ       L331
+	VMOVSD   X2, (R9)
+	VMOVHLPS X2, X2, X2
+	ADDQ     $0x08, R9
+
+L331:
+	TESTQ  $0x00000001, R8
+	JZ     L332
+	VMOVSS X2, (R9)
+
+L332:
+	ADDQ $0x00000020, R10
+
+L329:
+	ADDQ DX, CX
+	ADDQ DI, SI
+	DECQ AX
+	JNZ  L326
+	VZEROUPPER
+	RET
+
+// func avx2Log1pBothVary(dst []float32, a []float32, b []float32, grid *Grid)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2Log1pBothVary(SB), NOSPLIT, $0-80
+	MOVQ    grid+72(FP), AX
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    24(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    8(AX), BX
+	MOVQ    a_base+24(FP), SI
+	MOVQ    32(AX), DI
+	SHLQ    $0x02, DI
+	MOVQ    BX, R8
+	ANDQ    $0x07, R8
+	LEAQ    tailMasks<>+32(SB), R9
+	MOVQ    R8, R10
+	NEGQ    R10
+	VMOVUPS (R9)(R10*4), Y15
+	MOVQ    (AX), AX
+
+L333:
+	MOVQ BX, R9
+	XORQ R10, R10
+	CMPQ R9, $0x08
+	JLT  L335
+
+L334:
+	VMOVUPS     (SI)(R10*1), Y0
+	VADDPS      constants<>+0(SB), Y0, Y3
+	VSUBPS      constants<>+0(SB), Y3, Y6
+	VSUBPS      Y6, Y0, Y6
+	VMAXPS      constants<>+1280(SB), Y6, Y6
+	VMINPS      constants<>+1344(SB), Y6, Y6
+	VMOVAPS     Y3, Y0
+	VADDPS      constants<>+896(SB), Y0, Y5
+	VSQRTPS     Y5, Y5
+	VMOVUPS     constants<>+0(SB), Y4
+	VDIVPS      Y5, Y4, Y4
+	VSUBPS      Y4, Y5, Y5
+	VPSUBD      constants<>+960(SB), Y0, Y3
+	VPSRAD      $0x17, Y3, Y3
+	VPSLLD      $0x17, Y3, Y4
+	VPSUBD      Y4, Y0, Y0
+	VCVTDQ2PS   Y3, Y3
+	VSUBPS      constants<>+0(SB), Y0, Y4
+	VADDPS      constants<>+0(SB), Y0, Y0
+	VDIVPS      Y0, Y4, Y4
+	VMULPS      Y4, Y4, Y0
+	VMOVUPS     constants<>+1024(SB), Y2
+	VFMADD213PS constants<>+1088(SB), Y0, Y2
+	VFMADD213PS constants<>+1152(SB), Y0, Y2
+	VFMADD213PS constants<>+832(SB), Y0, Y2
+	VMULPS      Y4, Y2, Y2
+	VFMADD231PS constants<>+320(SB), Y3, Y2
+	VFMADD231PS constants<>+1216(SB), Y5, Y2
+	VADDPS      Y6, Y2, Y2
+	VMOVUPS     Y2, (CX)(R10*1)
+	ADDQ        $0x00000020, R10
+	SUBQ        $0x08, R9
+	CMPQ        R9, $0x08
+	JGE         L334
+
+L335:
+	TESTQ        R8, R8
+	JZ           L336
+	VMASKMOVPS   (SI)(R10*1), Y15, Y0
+	VADDPS       constants<>+0(SB), Y0, Y3
+	VSUBPS       constants<>+0(SB), Y3, Y6
+	VSUBPS       Y6, Y0, Y6
+	VMAXPS       constants<>+1280(SB), Y6, Y6
+	VMINPS       constants<>+1344(SB), Y6, Y6
+	VMOVAPS      Y3, Y0
+	VADDPS       constants<>+896(SB), Y0, Y5
+	VSQRTPS      Y5, Y5
+	VMOVUPS      constants<>+0(SB), Y4
+	VDIVPS       Y5, Y4, Y4
+	VSUBPS       Y4, Y5, Y5
+	VPSUBD       constants<>+960(SB), Y0, Y3
+	VPSRAD       $0x17, Y3, Y3
+	VPSLLD       $0x17, Y3, Y4
+	VPSUBD       Y4, Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VSUBPS       constants<>+0(SB), Y0, Y4
+	VADDPS       constants<>+0(SB), Y0, Y0
+	VDIVPS       Y0, Y4, Y4
+	VMULPS       Y4, Y4, Y0
+	VMOVUPS      constants<>+1024(SB), Y2
+	VFMADD213PS  constants<>+1088(SB), Y0, Y2
+	VFMADD213PS  constants<>+1152(SB), Y0, Y2
+	VFMADD213PS  constants<>+832(SB), Y0, Y2
+	VMULPS       Y4, Y2, Y2
+	VFMADD231PS  constants<>+320(SB), Y3, Y2
+	VFMADD231PS  constants<>+1216(SB), Y5, Y2
+	VADDPS       Y6, Y2, Y2
+	LEAQ         (CX)(R10*1), R9
+	TESTQ        $0x00000004, R8
+	JZ           L337
+	VMOVUPS      X2, (R9)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, R9
+
+L337:
+	TESTQ    $0x00000002, R8
+	JZ       L338
+	VMOVSD   X2, (R9)
+	VMOVHLPS X2, X2, X2
+	ADDQ     $0x08, R9
+
+L338:
+	TESTQ  $0x00000001, R8
+	JZ     L339
+	VMOVSS X2, (R9)
+
+L339:
+	ADDQ $0x00000020, R10
+
+L336:
+	ADDQ DX, CX
+	ADDQ DI, SI
+	DECQ AX
+	JNZ  L333
+	VZEROUPPER
+	RET
+
+// func avx2SoftplusBothVary(dst []float32, a []float32, b []float32, grid *Grid)
+// Requires: AVX, AVX2, FMA3
+TEXT ·avx2SoftplusBothVary(SB), NOSPLIT, $0-80
+	MOVQ    grid+72(FP), AX
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    24(AX), DX
+	SHLQ    $0x02, DX
+	MOVQ    8(AX), BX
+	MOVQ    a_base+24(FP), SI
+	MOVQ    32(AX), DI
+	SHLQ    $0x02, DI
+	MOVQ    BX, R8
+	ANDQ    $0x07, R8
+	LEAQ    tailMasks<>+32(SB), R9
+	MOVQ    R8, R10
+	NEGQ    R10
+	VMOVUPS (R9)(R10*4), Y15
+	MOVQ    (AX), AX
+
+L340:
+	MOVQ BX, R9
+	XORQ R10, R10
+	CMPQ R9, $0x08
+	JLT  L342
+
+L341:
+	VMOVUPS      (SI)(R10*1), Y0
+	VMAXPS       constants<>+896(SB), Y0, Y7
+	VMULPS       constants<>+704(SB), Y0, Y2
+	VMINPS       Y2, Y0, Y0
+	VMOVUPS      constants<>+64(SB), Y3
+	VMAXPS       Y0, Y3, Y0
+	VMOVUPS      constants<>+128(SB), Y3
+	VMINPS       Y0, Y3, Y0
+	VMOVUPS      constants<>+192(SB), Y4
+	VFMADD231PS  constants<>+256(SB), Y0, Y4
+	VSUBPS       constants<>+192(SB), Y4, Y3
+	VFNMADD231PS constants<>+320(SB), Y3, Y0
+	VPSLLD       $0x17, Y4, Y4
+	VMOVUPS      constants<>+384(SB), Y2
+	VFMADD213PS  constants<>+448(SB), Y0, Y2
+	VFMADD213PS  constants<>+512(SB), Y0, Y2
+	VFMADD213PS  constants<>+576(SB), Y0, Y2
+	VFMADD213PS  constants<>+640(SB), Y0, Y2
+	VFMADD213PS  constants<>+0(SB), Y0, Y2
+	VFMADD213PS  constants<>+0(SB), Y0, Y2
+	VMULPS       Y4, Y2, Y2
+	VMOVAPS      Y2, Y0
+	VADDPS       constants<>+0(SB), Y0, Y3
+	VSUBPS       constants<>+0(SB), Y3, Y6
+	VSUBPS       Y6, Y0, Y6
+	VMAXPS       constants<>+1280(SB), Y6, Y6
+	VMINPS       constants<>+1344(SB), Y6, Y6
+	VMOVAPS      Y3, Y0
+	VADDPS       constants<>+896(SB), Y0, Y5
+	VSQRTPS      Y5, Y5
+	VMOVUPS      constants<>+0(SB), Y4
+	VDIVPS       Y5, Y4, Y4
+	VSUBPS       Y4, Y5, Y5
+	VPSUBD       constants<>+960(SB), Y0, Y3
+	VPSRAD       $0x17, Y3, Y3
+	VPSLLD       $0x17, Y3, Y4
+	VPSUBD       Y4, Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VSUBPS       constants<>+0(SB), Y0, Y4
+	VADDPS       constants<>+0(SB), Y0, Y0
+	VDIVPS       Y0, Y4, Y4
+	VMULPS       Y4, Y4, Y0
+	VMOVUPS      constants<>+1024(SB), Y2
+	VFMADD213PS  constants<>+1088(SB), Y0, Y2
+	VFMADD213PS  constants<>+1152(SB), Y0, Y2
+	VFMADD213PS  constants<>+832(SB), Y0, Y2
+	VMULPS       Y4, Y2, Y2
+	VFMADD231PS  constants<>+320(SB), Y3, Y2
+	VFMADD231PS  constants<>+1216(SB), Y5, Y2
+	VADDPS       Y6, Y2, Y2
+	VADDPS       Y7, Y2, Y2
+	VMOVUPS      Y2, (CX)(R10*1)
+	ADDQ         $0x00000020, R10
+	SUBQ         $0x08, R9
+	CMPQ         R9, $0x08
+	JGE          L341
+
+L342:
+	TESTQ        R8, R8
+	JZ           L343
+	VMASKMOVPS   (SI)(R10*1), Y15, Y0
+	VMAXPS       constants<>+896(SB), Y0, Y7
+	VMULPS       constants<>+704(SB), Y0, Y2
+	VMINPS       Y2, Y0, Y0
+	VMOVUPS      constants<>+64(SB), Y3
+	VMAXPS       Y0, Y3, Y0
+	VMOVUPS      constants<>+128(SB), Y3
+	VMINPS       Y0, Y3, Y0
+	VMOVUPS      constants<>+192(SB), Y4
+	VFMADD231PS  constants<>+256(SB), Y0, Y4
+	VSUBPS       constants<>+192(SB), Y4, Y3
+	VFNMADD231PS constants<>+320(SB), Y3, Y0
+	VPSLLD       $0x17, Y4, Y4
+	VMOVUPS      constants<>+384(SB), Y2
+	VFMADD213PS  constants<>+448(SB), Y0, Y2
+	VFMADD213PS  constants<>+512(SB), Y0, Y2
+	VFMADD213PS  constants<>+576(SB), Y0, Y2
+	VFMADD213PS  constants<>+640(SB), Y0, Y2
+	VFMADD213PS  constants<>+0(SB), Y0, Y2
+	VFMADD213PS  constants<>+0(SB), Y0, Y2
+	VMULPS       Y4, Y2, Y2
+	VMOVAPS      Y2, Y0
+	VADDPS       constants<>+0(SB), Y0, Y3
+	VSUBPS       constants<>+0(SB), Y3, Y6
+	VSUBPS       Y6, Y0, Y6
+	VMAXPS       constants<>+1280(SB), Y6, Y6
+	VMINPS       constants<>+1344(SB), Y6, Y6
+	VMOVAPS      Y3, Y0
+	VADDPS       constants<>+896(SB), Y0, Y5
+	VSQRTPS      Y5, Y5
+	VMOVUPS      constants<>+0(SB), Y4
+	VDIVPS       Y5, Y4, Y4
+	VSUBPS       Y4, Y5, Y5
+	VPSUBD       constants<>+960(SB), Y0, Y3
+	VPSRAD       $0x17, Y3, Y3
+	VPSLLD       $0x17, Y3, Y4
+	VPSUBD       Y4, Y0, Y0
+	VCVTDQ2PS    Y3, Y3
+	VSUBPS       constants<>+0(SB), Y0, Y4
+	VADDPS       constants<>+0(SB), Y0, Y0
+	VDIVPS       Y0, Y4, Y4
+	VMULPS       Y4, Y4, Y0
+	VMOVUPS      constants<>+1024(SB), Y2
+	VFMADD213PS  constants<>+1088(SB), Y0, Y2
+	VFMADD213PS  constants<>+1152(SB), Y0, Y2
+	VFMADD213PS  constants<>+832(SB), Y0, Y2
+	VMULPS       Y4, Y2, Y2
+	VFMADD231PS  constants<>+320(SB), Y3, Y2
+	VFMADD231PS  constants<>+1216(SB), Y5, Y2
+	VADDPS       Y6, Y2, Y2
+	VADDPS       Y7, Y2, Y2
+	LEAQ         (CX)(R10*1), R9
+	TESTQ        $0x00000004, R8
+	JZ           L344
+	VMOVUPS      X2, (R9)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, R9
+
+L344:
+	TESTQ    $0x00000002, R8
+	JZ       L345
+	VMOVSD   X2, (R9)
+	VMOVHLPS X2, X2, X2
+	ADDQ     $0x08, R9
+
+L345:
+	TESTQ  $0x00000001, R8
+	JZ     L346
+	VMOVSS X2, (R9)
+
+L346:
+	ADDQ $0x00000020, R10
+
+L343:
+	ADDQ DX, CX
+	ADDQ DI, SI
+	DECQ AX
+	JNZ  L340
+	VZEROUPPER
+	RET
+
 // func avx2AddMiddle(dst []float32, a []float32, b []float32, grid *Grid)
 // Requires: AVX
 TEXT ·avx2AddMiddle(SB), NOSPLIT, $0-80
@@ -3659,14 +4058,14 @@ TEXT ·avx2AddMiddle(SB), NOSPLIT, $0-80
 	VMOVUPS (R10)(R11*4), Y15
 	MOVQ    (AX), AX
 
-L326:
+L347:
 	MOVQ BX, R10
 	MOVQ DX, R11
 	MOVQ CX, R12
 	CMPQ R10, $0x20
-	JLT  L328
+	JLT  L349
 
-L327:
+L348:
 	VMOVUPS constants<>+896(SB), Y0
 	VMOVUPS constants<>+896(SB), Y1
 	VMOVUPS constants<>+896(SB), Y2
@@ -3674,7 +4073,7 @@ L327:
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L329:
+L350:
 	VMOVUPS (R13), Y4
 	VADDPS  Y4, Y0, Y0
 	VMOVUPS 32(R13), Y4
@@ -3685,7 +4084,7 @@ L329:
 	VADDPS  Y4, Y3, Y3
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L329
+	JNZ     L350
 	VMOVUPS Y0, (R12)
 	VMOVUPS Y1, 32(R12)
 	VMOVUPS Y2, 64(R12)
@@ -3694,71 +4093,71 @@ L329:
 	ADDQ    $0x00000080, R12
 	SUBQ    $0x20, R10
 	CMPQ    R10, $0x20
-	JGE     L327
+	JGE     L348
 
-L328:
+L349:
 	CMPQ R10, $0x08
-	JLT  L331
+	JLT  L352
 
-L330:
+L351:
 	VMOVUPS constants<>+896(SB), Y0
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L332:
+L353:
 	VMOVUPS (R13), Y4
 	VADDPS  Y4, Y0, Y0
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L332
+	JNZ     L353
 	VMOVUPS Y0, (R12)
 	ADDQ    $0x00000020, R11
 	ADDQ    $0x00000020, R12
 	SUBQ    $0x08, R10
 	CMPQ    R10, $0x08
-	JGE     L330
+	JGE     L351
 
-L331:
+L352:
 	TESTQ   R9, R9
-	JZ      L333
+	JZ      L354
 	VMOVUPS constants<>+896(SB), Y0
 	MOVQ    R11, R10
 	MOVQ    DI, R13
 
-L334:
+L355:
 	VMASKMOVPS   (R10), Y15, Y4
 	VADDPS       Y4, Y0, Y0
 	ADDQ         SI, R10
 	DECQ         R13
-	JNZ          L334
+	JNZ          L355
 	LEAQ         (R12), R10
 	TESTQ        $0x00000004, R9
-	JZ           L335
+	JZ           L356
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-L335:
+L356:
 	TESTQ    $0x00000002, R9
-	JZ       L336
+	JZ       L357
 	VMOVSD   X0, (R10)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, R10
 
-L336:
+L357:
 	TESTQ  $0x00000001, R9
-	JZ     L337
+	JZ     L358
 	VMOVSS X0, (R10)
 
-L337:
+L358:
 	ADDQ $0x00000020, R11
 	ADDQ $0x00000020, R12
 
-L333:
+L354:
 	ADDQ R8, DX
 	ADDQ SI, CX
 	DECQ AX
-	JNZ  L326
+	JNZ  L347
 	VZEROUPPER
 	RET
 
@@ -3777,13 +4176,13 @@ TEXT ·avx2AddLast(SB), NOSPLIT, $0-80
 	VMOVUPS (DI)(R8*4), Y15
 	MOVQ    (AX), AX
 
-L338:
+L359:
 	MOVQ    BX, DI
 	VMOVUPS constants<>+896(SB), Y0
 	CMPQ    DI, $0x20
-	JLT     L340
+	JLT     L361
 
-L339:
+L360:
 	VMOVUPS (DX), Y1
 	VADDPS  32(DX), Y1, Y1
 	VMOVUPS 64(DX), Y2
@@ -3793,28 +4192,28 @@ L339:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x20, DI
 	CMPQ    DI, $0x20
-	JGE     L339
+	JGE     L360
 
-L340:
+L361:
 	CMPQ DI, $0x08
-	JLT  L342
+	JLT  L363
 
-L341:
+L362:
 	VADDPS (DX), Y0, Y0
 	ADDQ   $0x00000020, DX
 	SUBQ   $0x08, DI
 	CMPQ   DI, $0x08
-	JGE    L341
+	JGE    L362
 
-L342:
+L363:
 	TESTQ      SI, SI
-	JZ         L343
+	JZ         L364
 	VMASKMOVPS (DX), Y15, Y1
 	VADDPS     Y1, Y0, Y1
 	VBLENDVPS  Y15, Y1, Y0, Y0
 	LEAQ       (DX)(SI*4), DX
 
-L343:
+L364:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VMOVHLPS     X0, X0, X1
@@ -3824,7 +4223,7 @@ L343:
 	VMOVSS       X0, (CX)
 	ADDQ         $0x00000004, CX
 	DECQ         AX
-	JNZ          L338
+	JNZ          L359
 	VZEROUPPER
 	RET
 
@@ -3848,14 +4247,14 @@ TEXT ·avx2MulMiddle(SB), NOSPLIT, $0-80
 	VMOVUPS (R10)(R11*4), Y15
 	MOVQ    (AX), AX
 
-L344:
+L365:
 	MOVQ BX, R10
 	MOVQ DX, R11
 	MOVQ CX, R12
 	CMPQ R10, $0x20
-	JLT  L346
+	JLT  L367
 
-L345:
+L366:
 	VMOVUPS constants<>+0(SB), Y0
 	VMOVUPS constants<>+0(SB), Y1
 	VMOVUPS constants<>+0(SB), Y2
@@ -3863,7 +4262,7 @@ L345:
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L347:
+L368:
 	VMOVUPS (R13), Y4
 	VMULPS  Y4, Y0, Y0
 	VMOVUPS 32(R13), Y4
@@ -3874,7 +4273,7 @@ L347:
 	VMULPS  Y4, Y3, Y3
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L347
+	JNZ     L368
 	VMOVUPS Y0, (R12)
 	VMOVUPS Y1, 32(R12)
 	VMOVUPS Y2, 64(R12)
@@ -3883,71 +4282,71 @@ L347:
 	ADDQ    $0x00000080, R12
 	SUBQ    $0x20, R10
 	CMPQ    R10, $0x20
-	JGE     L345
+	JGE     L366
 
-L346:
+L367:
 	CMPQ R10, $0x08
-	JLT  L349
+	JLT  L370
 
-L348:
+L369:
 	VMOVUPS constants<>+0(SB), Y0
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L350:
+L371:
 	VMOVUPS (R13), Y4
 	VMULPS  Y4, Y0, Y0
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L350
+	JNZ     L371
 	VMOVUPS Y0, (R12)
 	ADDQ    $0x00000020, R11
 	ADDQ    $0x00000020, R12
 	SUBQ    $0x08, R10
 	CMPQ    R10, $0x08
-	JGE     L348
+	JGE     L369
 
-L349:
+L370:
 	TESTQ   R9, R9
-	JZ      L351
+	JZ      L372
 	VMOVUPS constants<>+0(SB), Y0
 	MOVQ    R11, R10
 	MOVQ    DI, R13
 
-L352:
+L373:
 	VMASKMOVPS   (R10), Y15, Y4
 	VMULPS       Y4, Y0, Y0
 	ADDQ         SI, R10
 	DECQ         R13
-	JNZ          L352
+	JNZ          L373
 	LEAQ         (R12), R10
 	TESTQ        $0x00000004, R9
-	JZ           L353
+	JZ           L374
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-L353:
+L374:
 	TESTQ    $0x00000002, R9
-	JZ       L354
+	JZ       L375
 	VMOVSD   X0, (R10)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, R10
 
-L354:
+L375:
 	TESTQ  $0x00000001, R9
-	JZ     L355
+	JZ     L376
 	VMOVSS X0, (R10)
 
-L355:
+L376:
 	ADDQ $0x00000020, R11
 	ADDQ $0x00000020, R12
 
-L351:
+L372:
 	ADDQ R8, DX
 	ADDQ SI, CX
 	DECQ AX
-	JNZ  L344
+	JNZ  L365
 	VZEROUPPER
 	RET
 
@@ -3966,13 +4365,13 @@ TEXT ·avx2MulLast(SB), NOSPLIT, $0-80
 	VMOVUPS (DI)(R8*4), Y15
 	MOVQ    (AX), AX
 
-L356:
+L377:
 	MOVQ    BX, DI
 	VMOVUPS constants<>+0(SB), Y0
 	CMPQ    DI, $0x20
-	JLT     L358
+	JLT     L379
 
-L357:
+L378:
 	VMOVUPS (DX), Y1
 	VMULPS  32(DX), Y1, Y1
 	VMOVUPS 64(DX), Y2
@@ -3982,28 +4381,28 @@ L357:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x20, DI
 	CMPQ    DI, $0x20
-	JGE     L357
+	JGE     L378
 
-L358:
+L379:
 	CMPQ DI, $0x08
-	JLT  L360
+	JLT  L381
 
-L359:
+L380:
 	VMULPS (DX), Y0, Y0
 	ADDQ   $0x00000020, DX
 	SUBQ   $0x08, DI
 	CMPQ   DI, $0x08
-	JGE    L359
+	JGE    L380
 
-L360:
+L381:
 	TESTQ      SI, SI
-	JZ         L361
+	JZ         L382
 	VMASKMOVPS (DX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VBLENDVPS  Y15, Y1, Y0, Y0
 	LEAQ       (DX)(SI*4), DX
 
-L361:
+L382:
 	VEXTRACTF128 $0x01, Y0, X1
 	VMULPS       X1, X0, X0
 	VMOVHLPS     X0, X0, X1
@@ -4013,7 +4412,7 @@ L361:
 	VMOVSS       X0, (CX)
 	ADDQ         $0x00000004, CX
 	DECQ         AX
-	JNZ          L356
+	JNZ          L377
 	VZEROUPPER
 	RET
 
@@ -4037,22 +4436,22 @@ TEXT ·avx2MaxMiddle(SB), NOSPLIT, $0-80
 	VMOVUPS (R10)(R11*4), Y15
 	MOVQ    (AX), AX
 
-L362:
+L383:
 	MOVQ BX, R10
 	MOVQ DX, R11
 	MOVQ CX, R12
 	CMPQ R10, $0x20
-	JLT  L364
+	JLT  L385
 
-L363:
-	VMOVUPS constants<>+960(SB), Y0
-	VMOVUPS constants<>+960(SB), Y1
-	VMOVUPS constants<>+960(SB), Y2
-	VMOVUPS constants<>+960(SB), Y3
+L384:
+	VMOVUPS constants<>+1408(SB), Y0
+	VMOVUPS constants<>+1408(SB), Y1
+	VMOVUPS constants<>+1408(SB), Y2
+	VMOVUPS constants<>+1408(SB), Y3
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L365:
+L386:
 	VMOVUPS (R13), Y4
 	VMAXPS  Y4, Y0, Y0
 	VMOVUPS 32(R13), Y4
@@ -4063,7 +4462,7 @@ L365:
 	VMAXPS  Y4, Y3, Y3
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L365
+	JNZ     L386
 	VMOVUPS Y0, (R12)
 	VMOVUPS Y1, 32(R12)
 	VMOVUPS Y2, 64(R12)
@@ -4072,71 +4471,71 @@ L365:
 	ADDQ    $0x00000080, R12
 	SUBQ    $0x20, R10
 	CMPQ    R10, $0x20
-	JGE     L363
+	JGE     L384
 
-L364:
+L385:
 	CMPQ R10, $0x08
-	JLT  L367
+	JLT  L388
 
-L366:
-	VMOVUPS constants<>+960(SB), Y0
+L387:
+	VMOVUPS constants<>+1408(SB), Y0
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L368:
+L389:
 	VMOVUPS (R13), Y4
 	VMAXPS  Y4, Y0, Y0
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L368
+	JNZ     L389
 	VMOVUPS Y0, (R12)
 	ADDQ    $0x00000020, R11
 	ADDQ    $0x00000020, R12
 	SUBQ    $0x08, R10
 	CMPQ    R10, $0x08
-	JGE     L366
+	JGE     L387
 
-L367:
+L388:
 	TESTQ   R9, R9
-	JZ      L369
-	VMOVUPS constants<>+960(SB), Y0
+	JZ      L390
+	VMOVUPS constants<>+1408(SB), Y0
 	MOVQ    R11, R10
 	MOVQ    DI, R13
 
-L370:
+L391:
 	VMASKMOVPS   (R10), Y15, Y4
 	VMAXPS       Y4, Y0, Y0
 	ADDQ         SI, R10
 	DECQ         R13
-	JNZ          L370
+	JNZ          L391
 	LEAQ         (R12), R10
 	TESTQ        $0x00000004, R9
-	JZ           L371
+	JZ           L392
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-L371:
+L392:
 	TESTQ    $0x00000002, R9
-	JZ       L372
+	JZ       L393
 	VMOVSD   X0, (R10)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, R10
 
-L372:
+L393:
 	TESTQ  $0x00000001, R9
-	JZ     L373
+	JZ     L394
 	VMOVSS X0, (R10)
 
-L373:
+L394:
 	ADDQ $0x00000020, R11
 	ADDQ $0x00000020, R12
 
-L369:
+L390:
 	ADDQ R8, DX
 	ADDQ SI, CX
 	DECQ AX
-	JNZ  L362
+	JNZ  L383
 	VZEROUPPER
 	RET
 
@@ -4155,13 +4554,13 @@ TEXT ·avx2MaxLast(SB), NOSPLIT, $0-80
 	VMOVUPS (DI)(R8*4), Y15
 	MOVQ    (AX), AX
 
-L374:
+L395:
 	MOVQ    BX, DI
-	VMOVUPS constants<>+960(SB), Y0
+	VMOVUPS constants<>+1408(SB), Y0
 	CMPQ    DI, $0x20
-	JLT     L376
+	JLT     L397
 
-L375:
+L396:
 	VMOVUPS (DX), Y1
 	VMAXPS  32(DX), Y1, Y1
 	VMOVUPS 64(DX), Y2
@@ -4171,28 +4570,28 @@ L375:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x20, DI
 	CMPQ    DI, $0x20
-	JGE     L375
+	JGE     L396
 
-L376:
+L397:
 	CMPQ DI, $0x08
-	JLT  L378
+	JLT  L399
 
-L377:
+L398:
 	VMAXPS (DX), Y0, Y0
 	ADDQ   $0x00000020, DX
 	SUBQ   $0x08, DI
 	CMPQ   DI, $0x08
-	JGE    L377
+	JGE    L398
 
-L378:
+L399:
 	TESTQ      SI, SI
-	JZ         L379
+	JZ         L400
 	VMASKMOVPS (DX), Y15, Y1
 	VMAXPS     Y1, Y0, Y1
 	VBLENDVPS  Y15, Y1, Y0, Y0
 	LEAQ       (DX)(SI*4), DX
 
-L379:
+L400:
 	VEXTRACTF128 $0x01, Y0, X1
 	VMAXPS       X1, X0, X0
 	VMOVHLPS     X0, X0, X1
@@ -4202,7 +4601,7 @@ L379:
 	VMOVSS       X0, (CX)
 	ADDQ         $0x00000004, CX
 	DECQ         AX
-	JNZ          L374
+	JNZ          L395
 	VZEROUPPER
 	RET
 
@@ -4226,22 +4625,22 @@ TEXT ·avx2MinMiddle(SB), NOSPLIT, $0-80
 	VMOVUPS (R10)(R11*4), Y15
 	MOVQ    (AX), AX
 
-L380:
+L401:
 	MOVQ BX, R10
 	MOVQ DX, R11
 	MOVQ CX, R12
 	CMPQ R10, $0x20
-	JLT  L382
+	JLT  L403
 
-L381:
-	VMOVUPS constants<>+1024(SB), Y0
-	VMOVUPS constants<>+1024(SB), Y1
-	VMOVUPS constants<>+1024(SB), Y2
-	VMOVUPS constants<>+1024(SB), Y3
+L402:
+	VMOVUPS constants<>+1472(SB), Y0
+	VMOVUPS constants<>+1472(SB), Y1
+	VMOVUPS constants<>+1472(SB), Y2
+	VMOVUPS constants<>+1472(SB), Y3
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L383:
+L404:
 	VMOVUPS (R13), Y4
 	VMINPS  Y4, Y0, Y0
 	VMOVUPS 32(R13), Y4
@@ -4252,7 +4651,7 @@ L383:
 	VMINPS  Y4, Y3, Y3
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L383
+	JNZ     L404
 	VMOVUPS Y0, (R12)
 	VMOVUPS Y1, 32(R12)
 	VMOVUPS Y2, 64(R12)
@@ -4261,71 +4660,71 @@ L383:
 	ADDQ    $0x00000080, R12
 	SUBQ    $0x20, R10
 	CMPQ    R10, $0x20
-	JGE     L381
+	JGE     L402
 
-L382:
+L403:
 	CMPQ R10, $0x08
-	JLT  L385
+	JLT  L406
 
-L384:
-	VMOVUPS constants<>+1024(SB), Y0
+L405:
+	VMOVUPS constants<>+1472(SB), Y0
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L386:
+L407:
 	VMOVUPS (R13), Y4
 	VMINPS  Y4, Y0, Y0
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L386
+	JNZ     L407
 	VMOVUPS Y0, (R12)
 	ADDQ    $0x00000020, R11
 	ADDQ    $0x00000020, R12
 	SUBQ    $0x08, R10
 	CMPQ    R10, $0x08
-	JGE     L384
+	JGE     L405
 
-L385:
+L406:
 	TESTQ   R9, R9
-	JZ      L387
-	VMOVUPS constants<>+1024(SB), Y0
+	JZ      L408
+	VMOVUPS constants<>+1472(SB), Y0
 	MOVQ    R11, R10
 	MOVQ    DI, R13
 
-L388:
+L409:
 	VMASKMOVPS   (R10), Y15, Y4
 	VMINPS       Y4, Y0, Y0
 	ADDQ         SI, R10
 	DECQ         R13
-	JNZ          L388
+	JNZ          L409
 	LEAQ         (R12), R10
 	TESTQ        $0x00000004, R9
-	JZ           L389
+	JZ           L410
 	VMOVUPS      X0, (R10)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R10
 
-L389:
+L410:
 	TESTQ    $0x00000002, R9
-	JZ       L390
+	JZ       L411
 	VMOVSD   X0, (R10)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, R10
 
-L390:
+L411:
 	TESTQ  $0x00000001, R9
-	JZ     L391
+	JZ     L412
 	VMOVSS X0, (R10)
 
-L391:
+L412:
 	ADDQ $0x00000020, R11
 	ADDQ $0x00000020, R12
 
-L387:
+L408:
 	ADDQ R8, DX
 	ADDQ SI, CX
 	DECQ AX
-	JNZ  L380
+	JNZ  L401
 	VZEROUPPER
 	RET
 
@@ -4344,13 +4743,13 @@ TEXT ·avx2MinLast(SB), NOSPLIT, $0-80
 	VMOVUPS (DI)(R8*4), Y15
 	MOVQ    (AX), AX
 
-L392:
+L413:
 	MOVQ    BX, DI
-	VMOVUPS constants<>+1024(SB), Y0
+	VMOVUPS constants<>+1472(SB), Y0
 	CMPQ    DI, $0x20
-	JLT     L394
+	JLT     L415
 
-L393:
+L414:
 	VMOVUPS (DX), Y1
 	VMINPS  32(DX), Y1, Y1
 	VMOVUPS 64(DX), Y2
@@ -4360,28 +4759,28 @@ L393:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x20, DI
 	CMPQ    DI, $0x20
-	JGE     L393
+	JGE     L414
 
-L394:
+L415:
 	CMPQ DI, $0x08
-	JLT  L396
+	JLT  L417
 
-L395:
+L416:
 	VMINPS (DX), Y0, Y0
 	ADDQ   $0x00000020, DX
 	SUBQ   $0x08, DI
 	CMPQ   DI, $0x08
-	JGE    L395
+	JGE    L416
 
-L396:
+L417:
 	TESTQ      SI, SI
-	JZ         L397
+	JZ         L418
 	VMASKMOVPS (DX), Y15, Y1
 	VMINPS     Y1, Y0, Y1
 	VBLENDVPS  Y15, Y1, Y0, Y0
 	LEAQ       (DX)(SI*4), DX
 
-L397:
+L418:
 	VEXTRACTF128 $0x01, Y0, X1
 	VMINPS       X1, X0, X0
 	VMOVHLPS     X0, X0, X1
@@ -4391,7 +4790,7 @@ L397:
 	VMOVSS       X0, (CX)
 	ADDQ         $0x00000004, CX
 	DECQ         AX
-	JNZ          L392
+	JNZ          L413
 	VZEROUPPER
 	RET
 
@@ -4416,9 +4815,9 @@ TEXT ·avx2PartPanel1(SB), NOSPLIT, $0-112
 	MOVQ    40(AX), R10
 	SHLQ    $0x02, R10
 	CMPQ    DI, $0x06
-	JLT     L399
+	JLT     L420
 
-L398:
+L419:
 	MOVQ   BX, R11
 	ADDQ   R8, BX
 	ADDQ   R8, BX
@@ -4436,7 +4835,7 @@ L398:
 	VXORPS X5, X5, X5
 	MOVQ   16(AX), R14
 
-L400:
+L421:
 	VMASKMOVPS   (R13), Y15, Y12
 	VBROADCASTSS (R11), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -4454,10 +4853,10 @@ L400:
 	ADDQ         R9, R12
 	ADDQ         R10, R13
 	DECQ         R14
-	JNZ          L400
+	JNZ          L421
 	MOVQ         addend_len+80(FP), R11
 	TESTQ        R11, R11
-	JZ           L401
+	JZ           L422
 	MOVQ         56(AX), R11
 	SHLQ         $0x02, R11
 	VMASKMOVPS   (SI), Y15, Y12
@@ -4479,10 +4878,10 @@ L400:
 	VADDPS       Y12, Y5, Y5
 	ADDQ         R11, SI
 
-L401:
+L422:
 	MOVB   64(AX), R11
 	TESTB  R11, R11
-	JZ     L402
+	JZ     L423
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
@@ -4491,144 +4890,144 @@ L401:
 	VMAXPS Y4, Y12, Y4
 	VMAXPS Y5, Y12, Y5
 
-L402:
+L423:
 	MOVQ         8(AX), R11
 	SHLQ         $0x02, R11
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L403
+	JZ           L424
 	VMOVUPS      X0, (R12)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R12
 
-L403:
+L424:
 	TESTQ    $0x00000002, CX
-	JZ       L404
+	JZ       L425
 	VMOVSD   X0, (R12)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, R12
 
-L404:
+L425:
 	TESTQ  $0x00000001, CX
-	JZ     L405
+	JZ     L426
 	VMOVSS X0, (R12)
 
-L405:
+L426:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L406
+	JZ           L427
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-L406:
+L427:
 	TESTQ    $0x00000002, CX
-	JZ       L407
+	JZ       L428
 	VMOVSD   X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-L407:
+L428:
 	TESTQ  $0x00000001, CX
-	JZ     L408
+	JZ     L429
 	VMOVSS X1, (R12)
 
-L408:
+L429:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L409
+	JZ           L430
 	VMOVUPS      X2, (R12)
 	VEXTRACTF128 $0x01, Y2, X2
 	ADDQ         $0x10, R12
 
-L409:
+L430:
 	TESTQ    $0x00000002, CX
-	JZ       L410
+	JZ       L431
 	VMOVSD   X2, (R12)
 	VMOVHLPS X2, X2, X2
 	ADDQ     $0x08, R12
 
-L410:
+L431:
 	TESTQ  $0x00000001, CX
-	JZ     L411
+	JZ     L432
 	VMOVSS X2, (R12)
 
-L411:
+L432:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L412
+	JZ           L433
 	VMOVUPS      X3, (R12)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x10, R12
 
-L412:
+L433:
 	TESTQ    $0x00000002, CX
-	JZ       L413
+	JZ       L434
 	VMOVSD   X3, (R12)
 	VMOVHLPS X3, X3, X3
 	ADDQ     $0x08, R12
 
-L413:
+L434:
 	TESTQ  $0x00000001, CX
-	JZ     L414
+	JZ     L435
 	VMOVSS X3, (R12)
 
-L414:
+L435:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L415
+	JZ           L436
 	VMOVUPS      X4, (R12)
 	VEXTRACTF128 $0x01, Y4, X4
 	ADDQ         $0x10, R12
 
-L415:
+L436:
 	TESTQ    $0x00000002, CX
-	JZ       L416
+	JZ       L437
 	VMOVSD   X4, (R12)
 	VMOVHLPS X4, X4, X4
 	ADDQ     $0x08, R12
 
-L416:
+L437:
 	TESTQ  $0x00000001, CX
-	JZ     L417
+	JZ     L438
 	VMOVSS X4, (R12)
 
-L417:
+L438:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L418
+	JZ           L439
 	VMOVUPS      X5, (R12)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x10, R12
 
-L418:
+L439:
 	TESTQ    $0x00000002, CX
-	JZ       L419
+	JZ       L440
 	VMOVSD   X5, (R12)
 	VMOVHLPS X5, X5, X5
 	ADDQ     $0x08, R12
 
-L419:
+L440:
 	TESTQ  $0x00000001, CX
-	JZ     L420
+	JZ     L441
 	VMOVSS X5, (R12)
 
-L420:
+L441:
 	ADDQ R11, DX
 	SUBQ $0x06, DI
 	CMPQ DI, $0x06
-	JGE  L398
+	JGE  L419
 
-L399:
+L420:
 	CMPQ DI, $0x05
-	JLT  L422
+	JLT  L443
 
-L421:
+L442:
 	MOVQ   BX, R11
 	ADDQ   R8, BX
 	ADDQ   R8, BX
@@ -4644,7 +5043,7 @@ L421:
 	VXORPS X4, X4, X4
 	MOVQ   16(AX), R14
 
-L423:
+L444:
 	VMASKMOVPS   (R13), Y15, Y12
 	VBROADCASTSS (R11), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -4660,10 +5059,10 @@ L423:
 	ADDQ         R9, R12
 	ADDQ         R10, R13
 	DECQ         R14
-	JNZ          L423
+	JNZ          L444
 	MOVQ         addend_len+80(FP), R11
 	TESTQ        R11, R11
-	JZ           L424
+	JZ           L445
 	MOVQ         56(AX), R11
 	SHLQ         $0x02, R11
 	VMASKMOVPS   (SI), Y15, Y12
@@ -4682,10 +5081,10 @@ L423:
 	VADDPS       Y12, Y4, Y4
 	ADDQ         R11, SI
 
-L424:
+L445:
 	MOVB   64(AX), R11
 	TESTB  R11, R11
-	JZ     L425
+	JZ     L446
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
@@ -4693,123 +5092,123 @@ L424:
 	VMAXPS Y3, Y12, Y3
 	VMAXPS Y4, Y12, Y4
 
-L425:
+L446:
 	MOVQ         8(AX), R11
 	SHLQ         $0x02, R11
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L426
+	JZ           L447
 	VMOVUPS      X0, (R12)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R12
 
-L426:
+L447:
 	TESTQ    $0x00000002, CX
-	JZ       L427
+	JZ       L448
 	VMOVSD   X0, (R12)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, R12
 
-L427:
+L448:
 	TESTQ  $0x00000001, CX
-	JZ     L428
+	JZ     L449
 	VMOVSS X0, (R12)
 
-L428:
+L449:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L429
+	JZ           L450
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-L429:
+L450:
 	TESTQ    $0x00000002, CX
-	JZ       L430
+	JZ       L451
 	VMOVSD   X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-L430:
+L451:
 	TESTQ  $0x00000001, CX
-	JZ     L431
+	JZ     L452
 	VMOVSS X1, (R12)
 
-L431:
+L452:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L432
+	JZ           L453
 	VMOVUPS      X2, (R12)
 	VEXTRACTF128 $0x01, Y2, X2
 	ADDQ         $0x10, R12
 
-L432:
+L453:
 	TESTQ    $0x00000002, CX
-	JZ       L433
+	JZ       L454
 	VMOVSD   X2, (R12)
 	VMOVHLPS X2, X2, X2
 	ADDQ     $0x08, R12
 
-L433:
+L454:
 	TESTQ  $0x00000001, CX
-	JZ     L434
+	JZ     L455
 	VMOVSS X2, (R12)
 
-L434:
+L455:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L435
+	JZ           L456
 	VMOVUPS      X3, (R12)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x10, R12
 
-L435:
+L456:
 	TESTQ    $0x00000002, CX
-	JZ       L436
+	JZ       L457
 	VMOVSD   X3, (R12)
 	VMOVHLPS X3, X3, X3
 	ADDQ     $0x08, R12
 
-L436:
+L457:
 	TESTQ  $0x00000001, CX
-	JZ     L437
+	JZ     L458
 	VMOVSS X3, (R12)
 
-L437:
+L458:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L438
+	JZ           L459
 	VMOVUPS      X4, (R12)
 	VEXTRACTF128 $0x01, Y4, X4
 	ADDQ         $0x10, R12
 
-L438:
+L459:
 	TESTQ    $0x00000002, CX
-	JZ       L439
+	JZ       L460
 	VMOVSD   X4, (R12)
 	VMOVHLPS X4, X4, X4
 	ADDQ     $0x08, R12
 
-L439:
+L460:
 	TESTQ  $0x00000001, CX
-	JZ     L440
+	JZ     L461
 	VMOVSS X4, (R12)
 
-L440:
+L461:
 	ADDQ R11, DX
 	SUBQ $0x05, DI
 	CMPQ DI, $0x05
-	JGE  L421
+	JGE  L442
 
-L422:
+L443:
 	CMPQ DI, $0x04
-	JLT  L442
+	JLT  L463
 
-L441:
+L462:
 	MOVQ   BX, R11
 	ADDQ   R8, BX
 	ADDQ   R8, BX
@@ -4823,7 +5222,7 @@ L441:
 	VXORPS X3, X3, X3
 	MOVQ   16(AX), R14
 
-L443:
+L464:
 	VMASKMOVPS   (R13), Y15, Y12
 	VBROADCASTSS (R11), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -4837,10 +5236,10 @@ L443:
 	ADDQ         R9, R12
 	ADDQ         R10, R13
 	DECQ         R14
-	JNZ          L443
+	JNZ          L464
 	MOVQ         addend_len+80(FP), R11
 	TESTQ        R11, R11
-	JZ           L444
+	JZ           L465
 	MOVQ         56(AX), R11
 	SHLQ         $0x02, R11
 	VMASKMOVPS   (SI), Y15, Y12
@@ -4856,112 +5255,112 @@ L443:
 	VADDPS       Y12, Y3, Y3
 	ADDQ         R11, SI
 
-L444:
+L465:
 	MOVB   64(AX), R11
 	TESTB  R11, R11
-	JZ     L445
+	JZ     L466
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
 	VMAXPS Y2, Y12, Y2
 	VMAXPS Y3, Y12, Y3
 
-L445:
+L466:
 	MOVQ         8(AX), R11
 	SHLQ         $0x02, R11
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L446
+	JZ           L467
 	VMOVUPS      X0, (R12)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R12
 
-L446:
+L467:
 	TESTQ    $0x00000002, CX
-	JZ       L447
+	JZ       L468
 	VMOVSD   X0, (R12)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, R12
 
-L447:
+L468:
 	TESTQ  $0x00000001, CX
-	JZ     L448
+	JZ     L469
 	VMOVSS X0, (R12)
 
-L448:
+L469:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L449
+	JZ           L470
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-L449:
+L470:
 	TESTQ    $0x00000002, CX
-	JZ       L450
+	JZ       L471
 	VMOVSD   X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-L450:
+L471:
 	TESTQ  $0x00000001, CX
-	JZ     L451
+	JZ     L472
 	VMOVSS X1, (R12)
 
-L451:
+L472:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L452
+	JZ           L473
 	VMOVUPS      X2, (R12)
 	VEXTRACTF128 $0x01, Y2, X2
 	ADDQ         $0x10, R12
 
-L452:
+L473:
 	TESTQ    $0x00000002, CX
-	JZ       L453
+	JZ       L474
 	VMOVSD   X2, (R12)
 	VMOVHLPS X2, X2, X2
 	ADDQ     $0x08, R12
 
-L453:
+L474:
 	TESTQ  $0x00000001, CX
-	JZ     L454
+	JZ     L475
 	VMOVSS X2, (R12)
 
-L454:
+L475:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L455
+	JZ           L476
 	VMOVUPS      X3, (R12)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x10, R12
 
-L455:
+L476:
 	TESTQ    $0x00000002, CX
-	JZ       L456
+	JZ       L477
 	VMOVSD   X3, (R12)
 	VMOVHLPS X3, X3, X3
 	ADDQ     $0x08, R12
 
-L456:
+L477:
 	TESTQ  $0x00000001, CX
-	JZ     L457
+	JZ     L478
 	VMOVSS X3, (R12)
 
-L457:
+L478:
 	ADDQ R11, DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  L441
+	JGE  L462
 
-L442:
+L463:
 	CMPQ DI, $0x03
-	JLT  L459
+	JLT  L480
 
-L458:
+L479:
 	MOVQ   BX, R11
 	ADDQ   R8, BX
 	ADDQ   R8, BX
@@ -4972,7 +5371,7 @@ L458:
 	VXORPS X2, X2, X2
 	MOVQ   16(AX), R13
 
-L460:
+L481:
 	VMASKMOVPS   (R12), Y15, Y12
 	VBROADCASTSS (R11), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -4983,10 +5382,10 @@ L460:
 	ADDQ         R9, R11
 	ADDQ         R10, R12
 	DECQ         R13
-	JNZ          L460
+	JNZ          L481
 	MOVQ         addend_len+80(FP), R11
 	TESTQ        R11, R11
-	JZ           L461
+	JZ           L482
 	MOVQ         56(AX), R11
 	SHLQ         $0x02, R11
 	VMASKMOVPS   (SI), Y15, Y12
@@ -4999,90 +5398,90 @@ L460:
 	VADDPS       Y12, Y2, Y2
 	ADDQ         R11, SI
 
-L461:
+L482:
 	MOVB   64(AX), R11
 	TESTB  R11, R11
-	JZ     L462
+	JZ     L483
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
 	VMAXPS Y2, Y12, Y2
 
-L462:
+L483:
 	MOVQ         8(AX), R11
 	SHLQ         $0x02, R11
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L463
+	JZ           L484
 	VMOVUPS      X0, (R12)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R12
 
-L463:
+L484:
 	TESTQ    $0x00000002, CX
-	JZ       L464
+	JZ       L485
 	VMOVSD   X0, (R12)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, R12
 
-L464:
+L485:
 	TESTQ  $0x00000001, CX
-	JZ     L465
+	JZ     L486
 	VMOVSS X0, (R12)
 
-L465:
+L486:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L466
+	JZ           L487
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-L466:
+L487:
 	TESTQ    $0x00000002, CX
-	JZ       L467
+	JZ       L488
 	VMOVSD   X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-L467:
+L488:
 	TESTQ  $0x00000001, CX
-	JZ     L468
+	JZ     L489
 	VMOVSS X1, (R12)
 
-L468:
+L489:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L469
+	JZ           L490
 	VMOVUPS      X2, (R12)
 	VEXTRACTF128 $0x01, Y2, X2
 	ADDQ         $0x10, R12
 
-L469:
+L490:
 	TESTQ    $0x00000002, CX
-	JZ       L470
+	JZ       L491
 	VMOVSD   X2, (R12)
 	VMOVHLPS X2, X2, X2
 	ADDQ     $0x08, R12
 
-L470:
+L491:
 	TESTQ  $0x00000001, CX
-	JZ     L471
+	JZ     L492
 	VMOVSS X2, (R12)
 
-L471:
+L492:
 	ADDQ R11, DX
 	SUBQ $0x03, DI
 	CMPQ DI, $0x03
-	JGE  L458
+	JGE  L479
 
-L459:
+L480:
 	CMPQ DI, $0x02
-	JLT  L473
+	JLT  L494
 
-L472:
+L493:
 	MOVQ   BX, R11
 	ADDQ   R8, BX
 	ADDQ   R8, BX
@@ -5091,7 +5490,7 @@ L472:
 	VXORPS X1, X1, X1
 	MOVQ   16(AX), R13
 
-L474:
+L495:
 	VMASKMOVPS   (R12), Y15, Y12
 	VBROADCASTSS (R11), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -5100,10 +5499,10 @@ L474:
 	ADDQ         R9, R11
 	ADDQ         R10, R12
 	DECQ         R13
-	JNZ          L474
+	JNZ          L495
 	MOVQ         addend_len+80(FP), R11
 	TESTQ        R11, R11
-	JZ           L475
+	JZ           L496
 	MOVQ         56(AX), R11
 	SHLQ         $0x02, R11
 	VMASKMOVPS   (SI), Y15, Y12
@@ -5113,127 +5512,127 @@ L474:
 	VADDPS       Y12, Y1, Y1
 	ADDQ         R11, SI
 
-L475:
+L496:
 	MOVB   64(AX), R11
 	TESTB  R11, R11
-	JZ     L476
+	JZ     L497
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
 
-L476:
+L497:
 	MOVQ         8(AX), R11
 	SHLQ         $0x02, R11
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L477
+	JZ           L498
 	VMOVUPS      X0, (R12)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R12
 
-L477:
+L498:
 	TESTQ    $0x00000002, CX
-	JZ       L478
+	JZ       L499
 	VMOVSD   X0, (R12)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, R12
 
-L478:
+L499:
 	TESTQ  $0x00000001, CX
-	JZ     L479
+	JZ     L500
 	VMOVSS X0, (R12)
 
-L479:
+L500:
 	ADDQ         R11, DX
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L480
+	JZ           L501
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-L480:
+L501:
 	TESTQ    $0x00000002, CX
-	JZ       L481
+	JZ       L502
 	VMOVSD   X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-L481:
+L502:
 	TESTQ  $0x00000001, CX
-	JZ     L482
+	JZ     L503
 	VMOVSS X1, (R12)
 
-L482:
+L503:
 	ADDQ R11, DX
 	SUBQ $0x02, DI
 	CMPQ DI, $0x02
-	JGE  L472
+	JGE  L493
 
-L473:
+L494:
 	CMPQ DI, $0x01
-	JLT  L484
+	JLT  L505
 
-L483:
+L504:
 	MOVQ   BX, R11
 	ADDQ   R8, BX
 	MOVQ   b_base+48(FP), R12
 	VXORPS X0, X0, X0
 	MOVQ   16(AX), R13
 
-L485:
+L506:
 	VMASKMOVPS   (R12), Y15, Y12
 	VBROADCASTSS (R11), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	ADDQ         R9, R11
 	ADDQ         R10, R12
 	DECQ         R13
-	JNZ          L485
+	JNZ          L506
 	MOVQ         addend_len+80(FP), R11
 	TESTQ        R11, R11
-	JZ           L486
+	JZ           L507
 	MOVQ         56(AX), R11
 	SHLQ         $0x02, R11
 	VMASKMOVPS   (SI), Y15, Y12
 	VADDPS       Y12, Y0, Y0
 	ADDQ         R11, SI
 
-L486:
+L507:
 	MOVB   64(AX), R11
 	TESTB  R11, R11
-	JZ     L487
+	JZ     L508
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 
-L487:
+L508:
 	MOVQ         8(AX), R11
 	SHLQ         $0x02, R11
 	LEAQ         (DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L488
+	JZ           L509
 	VMOVUPS      X0, (R12)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R12
 
-L488:
+L509:
 	TESTQ    $0x00000002, CX
-	JZ       L489
+	JZ       L510
 	VMOVSD   X0, (R12)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, R12
 
-L489:
+L510:
 	TESTQ  $0x00000001, CX
-	JZ     L490
+	JZ     L511
 	VMOVSS X0, (R12)
 
-L490:
+L511:
 	ADDQ R11, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  L483
+	JGE  L504
 
-L484:
+L505:
 	VZEROUPPER
 	RET
 
@@ -5252,9 +5651,9 @@ TEXT ·avx2Panel1(SB), NOSPLIT, $0-112
 	MOVQ 40(AX), R9
 	SHLQ $0x02, R9
 	CMPQ SI, $0x06
-	JLT  L492
+	JLT  L513
 
-L491:
+L512:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -5272,7 +5671,7 @@ L491:
 	VXORPS X5, X5, X5
 	MOVQ   16(AX), R13
 
-L493:
+L514:
 	VMOVUPS      (R12), Y12
 	VBROADCASTSS (R10), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -5290,10 +5689,10 @@ L493:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L493
+	JNZ          L514
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L494
+	JZ           L515
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Y12
@@ -5315,10 +5714,10 @@ L493:
 	VADDPS       Y12, Y5, Y5
 	ADDQ         R10, BX
 
-L494:
+L515:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L495
+	JZ     L516
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
@@ -5327,7 +5726,7 @@ L494:
 	VMAXPS Y4, Y12, Y4
 	VMAXPS Y5, Y12, Y5
 
-L495:
+L516:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (CX)
@@ -5344,13 +5743,13 @@ L495:
 	ADDQ    R10, CX
 	SUBQ    $0x06, SI
 	CMPQ    SI, $0x06
-	JGE     L491
+	JGE     L512
 
-L492:
+L513:
 	CMPQ SI, $0x05
-	JLT  L497
+	JLT  L518
 
-L496:
+L517:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -5366,7 +5765,7 @@ L496:
 	VXORPS X4, X4, X4
 	MOVQ   16(AX), R13
 
-L498:
+L519:
 	VMOVUPS      (R12), Y12
 	VBROADCASTSS (R10), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -5382,10 +5781,10 @@ L498:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L498
+	JNZ          L519
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L499
+	JZ           L520
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Y12
@@ -5404,10 +5803,10 @@ L498:
 	VADDPS       Y12, Y4, Y4
 	ADDQ         R10, BX
 
-L499:
+L520:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L500
+	JZ     L521
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
@@ -5415,7 +5814,7 @@ L499:
 	VMAXPS Y3, Y12, Y3
 	VMAXPS Y4, Y12, Y4
 
-L500:
+L521:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (CX)
@@ -5430,13 +5829,13 @@ L500:
 	ADDQ    R10, CX
 	SUBQ    $0x05, SI
 	CMPQ    SI, $0x05
-	JGE     L496
+	JGE     L517
 
-L497:
+L518:
 	CMPQ SI, $0x04
-	JLT  L502
+	JLT  L523
 
-L501:
+L522:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -5450,7 +5849,7 @@ L501:
 	VXORPS X3, X3, X3
 	MOVQ   16(AX), R13
 
-L503:
+L524:
 	VMOVUPS      (R12), Y12
 	VBROADCASTSS (R10), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -5464,10 +5863,10 @@ L503:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L503
+	JNZ          L524
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L504
+	JZ           L525
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Y12
@@ -5483,17 +5882,17 @@ L503:
 	VADDPS       Y12, Y3, Y3
 	ADDQ         R10, BX
 
-L504:
+L525:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L505
+	JZ     L526
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
 	VMAXPS Y2, Y12, Y2
 	VMAXPS Y3, Y12, Y3
 
-L505:
+L526:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (CX)
@@ -5506,13 +5905,13 @@ L505:
 	ADDQ    R10, CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     L501
+	JGE     L522
 
-L502:
+L523:
 	CMPQ SI, $0x03
-	JLT  L507
+	JLT  L528
 
-L506:
+L527:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -5523,7 +5922,7 @@ L506:
 	VXORPS X2, X2, X2
 	MOVQ   16(AX), R12
 
-L508:
+L529:
 	VMOVUPS      (R11), Y12
 	VBROADCASTSS (R10), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -5534,10 +5933,10 @@ L508:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L508
+	JNZ          L529
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L509
+	JZ           L530
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Y12
@@ -5550,16 +5949,16 @@ L508:
 	VADDPS       Y12, Y2, Y2
 	ADDQ         R10, BX
 
-L509:
+L530:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L510
+	JZ     L531
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
 	VMAXPS Y2, Y12, Y2
 
-L510:
+L531:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (CX)
@@ -5570,13 +5969,13 @@ L510:
 	ADDQ    R10, CX
 	SUBQ    $0x03, SI
 	CMPQ    SI, $0x03
-	JGE     L506
+	JGE     L527
 
-L507:
+L528:
 	CMPQ SI, $0x02
-	JLT  L512
+	JLT  L533
 
-L511:
+L532:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -5585,7 +5984,7 @@ L511:
 	VXORPS X1, X1, X1
 	MOVQ   16(AX), R12
 
-L513:
+L534:
 	VMOVUPS      (R11), Y12
 	VBROADCASTSS (R10), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -5594,10 +5993,10 @@ L513:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L513
+	JNZ          L534
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L514
+	JZ           L535
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Y12
@@ -5607,15 +6006,15 @@ L513:
 	VADDPS       Y12, Y1, Y1
 	ADDQ         R10, BX
 
-L514:
+L535:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L515
+	JZ     L536
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
 
-L515:
+L536:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (CX)
@@ -5624,53 +6023,53 @@ L515:
 	ADDQ    R10, CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     L511
+	JGE     L532
 
-L512:
+L533:
 	CMPQ SI, $0x01
-	JLT  L517
+	JLT  L538
 
-L516:
+L537:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	MOVQ   b_base+48(FP), R11
 	VXORPS X0, X0, X0
 	MOVQ   16(AX), R12
 
-L518:
+L539:
 	VMOVUPS      (R11), Y12
 	VBROADCASTSS (R10), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L518
+	JNZ          L539
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L519
+	JZ           L540
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Y12
 	VADDPS       Y12, Y0, Y0
 	ADDQ         R10, BX
 
-L519:
+L540:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L520
+	JZ     L541
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 
-L520:
+L541:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (CX)
 	ADDQ    R10, CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     L516
+	JGE     L537
 
-L517:
+L538:
 	VZEROUPPER
 	RET
 
@@ -5695,9 +6094,9 @@ TEXT ·avx2PartPanel2(SB), NOSPLIT, $0-112
 	MOVQ    40(AX), R10
 	SHLQ    $0x02, R10
 	CMPQ    DI, $0x06
-	JLT     L522
+	JLT     L543
 
-L521:
+L542:
 	MOVQ   BX, R11
 	ADDQ   R8, BX
 	ADDQ   R8, BX
@@ -5721,7 +6120,7 @@ L521:
 	VXORPS X11, X11, X11
 	MOVQ   16(AX), R14
 
-L523:
+L544:
 	VMOVUPS      (R13), Y12
 	VMASKMOVPS   32(R13), Y15, Y13
 	VBROADCASTSS (R11), Y14
@@ -5746,10 +6145,10 @@ L523:
 	ADDQ         R9, R12
 	ADDQ         R10, R13
 	DECQ         R14
-	JNZ          L523
+	JNZ          L544
 	MOVQ         addend_len+80(FP), R11
 	TESTQ        R11, R11
-	JZ           L524
+	JZ           L545
 	MOVQ         56(AX), R11
 	SHLQ         $0x02, R11
 	VMOVUPS      (SI), Y12
@@ -5783,10 +6182,10 @@ L523:
 	VADDPS       Y12, Y11, Y11
 	ADDQ         R11, SI
 
-L524:
+L545:
 	MOVB   64(AX), R11
 	TESTB  R11, R11
-	JZ     L525
+	JZ     L546
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
@@ -5801,150 +6200,150 @@ L524:
 	VMAXPS Y10, Y12, Y10
 	VMAXPS Y11, Y12, Y11
 
-L525:
+L546:
 	MOVQ         8(AX), R11
 	SHLQ         $0x02, R11
 	VMOVUPS      Y0, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L526
+	JZ           L547
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-L526:
+L547:
 	TESTQ    $0x00000002, CX
-	JZ       L527
+	JZ       L548
 	VMOVSD   X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-L527:
+L548:
 	TESTQ  $0x00000001, CX
-	JZ     L528
+	JZ     L549
 	VMOVSS X1, (R12)
 
-L528:
+L549:
 	ADDQ         R11, DX
 	VMOVUPS      Y2, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L529
+	JZ           L550
 	VMOVUPS      X3, (R12)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x10, R12
 
-L529:
+L550:
 	TESTQ    $0x00000002, CX
-	JZ       L530
+	JZ       L551
 	VMOVSD   X3, (R12)
 	VMOVHLPS X3, X3, X3
 	ADDQ     $0x08, R12
 
-L530:
+L551:
 	TESTQ  $0x00000001, CX
-	JZ     L531
+	JZ     L552
 	VMOVSS X3, (R12)
 
-L531:
+L552:
 	ADDQ         R11, DX
 	VMOVUPS      Y4, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L532
+	JZ           L553
 	VMOVUPS      X5, (R12)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x10, R12
 
-L532:
+L553:
 	TESTQ    $0x00000002, CX
-	JZ       L533
+	JZ       L554
 	VMOVSD   X5, (R12)
 	VMOVHLPS X5, X5, X5
 	ADDQ     $0x08, R12
 
-L533:
+L554:
 	TESTQ  $0x00000001, CX
-	JZ     L534
+	JZ     L555
 	VMOVSS X5, (R12)
 
-L534:
+L555:
 	ADDQ         R11, DX
 	VMOVUPS      Y6, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L535
+	JZ           L556
 	VMOVUPS      X7, (R12)
 	VEXTRACTF128 $0x01, Y7, X7
 	ADDQ         $0x10, R12
 
-L535:
+L556:
 	TESTQ    $0x00000002, CX
-	JZ       L536
+	JZ       L557
 	VMOVSD   X7, (R12)
 	VMOVHLPS X7, X7, X7
 	ADDQ     $0x08, R12
 
-L536:
+L557:
 	TESTQ  $0x00000001, CX
-	JZ     L537
+	JZ     L558
 	VMOVSS X7, (R12)
 
-L537:
+L558:
 	ADDQ         R11, DX
 	VMOVUPS      Y8, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L538
+	JZ           L559
 	VMOVUPS      X9, (R12)
 	VEXTRACTF128 $0x01, Y9, X9
 	ADDQ         $0x10, R12
 
-L538:
+L559:
 	TESTQ    $0x00000002, CX
-	JZ       L539
+	JZ       L560
 	VMOVSD   X9, (R12)
 	VMOVHLPS X9, X9, X9
 	ADDQ     $0x08, R12
 
-L539:
+L560:
 	TESTQ  $0x00000001, CX
-	JZ     L540
+	JZ     L561
 	VMOVSS X9, (R12)
 
-L540:
+L561:
 	ADDQ         R11, DX
 	VMOVUPS      Y10, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L541
+	JZ           L562
 	VMOVUPS      X11, (R12)
 	VEXTRACTF128 $0x01, Y11, X11
 	ADDQ         $0x10, R12
 
-L541:
+L562:
 	TESTQ    $0x00000002, CX
-	JZ       L542
+	JZ       L563
 	VMOVSD   X11, (R12)
 	VMOVHLPS X11, X11, X11
 	ADDQ     $0x08, R12
 
-L542:
+L563:
 	TESTQ  $0x00000001, CX
-	JZ     L543
+	JZ     L564
 	VMOVSS X11, (R12)
 
-L543:
+L564:
 	ADDQ R11, DX
 	SUBQ $0x06, DI
 	CMPQ DI, $0x06
-	JGE  L521
+	JGE  L542
 
-L522:
+L543:
 	CMPQ DI, $0x05
-	JLT  L545
+	JLT  L566
 
-L544:
+L565:
 	MOVQ   BX, R11
 	ADDQ   R8, BX
 	ADDQ   R8, BX
@@ -5965,7 +6364,7 @@ L544:
 	VXORPS X9, X9, X9
 	MOVQ   16(AX), R14
 
-L546:
+L567:
 	VMOVUPS      (R13), Y12
 	VMASKMOVPS   32(R13), Y15, Y13
 	VBROADCASTSS (R11), Y14
@@ -5987,10 +6386,10 @@ L546:
 	ADDQ         R9, R12
 	ADDQ         R10, R13
 	DECQ         R14
-	JNZ          L546
+	JNZ          L567
 	MOVQ         addend_len+80(FP), R11
 	TESTQ        R11, R11
-	JZ           L547
+	JZ           L568
 	MOVQ         56(AX), R11
 	SHLQ         $0x02, R11
 	VMOVUPS      (SI), Y12
@@ -6019,10 +6418,10 @@ L546:
 	VADDPS       Y12, Y9, Y9
 	ADDQ         R11, SI
 
-L547:
+L568:
 	MOVB   64(AX), R11
 	TESTB  R11, R11
-	JZ     L548
+	JZ     L569
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
@@ -6035,128 +6434,128 @@ L547:
 	VMAXPS Y8, Y12, Y8
 	VMAXPS Y9, Y12, Y9
 
-L548:
+L569:
 	MOVQ         8(AX), R11
 	SHLQ         $0x02, R11
 	VMOVUPS      Y0, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L549
+	JZ           L570
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-L549:
+L570:
 	TESTQ    $0x00000002, CX
-	JZ       L550
+	JZ       L571
 	VMOVSD   X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-L550:
+L571:
 	TESTQ  $0x00000001, CX
-	JZ     L551
+	JZ     L572
 	VMOVSS X1, (R12)
 
-L551:
+L572:
 	ADDQ         R11, DX
 	VMOVUPS      Y2, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L552
+	JZ           L573
 	VMOVUPS      X3, (R12)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x10, R12
 
-L552:
+L573:
 	TESTQ    $0x00000002, CX
-	JZ       L553
+	JZ       L574
 	VMOVSD   X3, (R12)
 	VMOVHLPS X3, X3, X3
 	ADDQ     $0x08, R12
 
-L553:
+L574:
 	TESTQ  $0x00000001, CX
-	JZ     L554
+	JZ     L575
 	VMOVSS X3, (R12)
 
-L554:
+L575:
 	ADDQ         R11, DX
 	VMOVUPS      Y4, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L555
+	JZ           L576
 	VMOVUPS      X5, (R12)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x10, R12
 
-L555:
+L576:
 	TESTQ    $0x00000002, CX
-	JZ       L556
+	JZ       L577
 	VMOVSD   X5, (R12)
 	VMOVHLPS X5, X5, X5
 	ADDQ     $0x08, R12
 
-L556:
+L577:
 	TESTQ  $0x00000001, CX
-	JZ     L557
+	JZ     L578
 	VMOVSS X5, (R12)
 
-L557:
+L578:
 	ADDQ         R11, DX
 	VMOVUPS      Y6, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L558
+	JZ           L579
 	VMOVUPS      X7, (R12)
 	VEXTRACTF128 $0x01, Y7, X7
 	ADDQ         $0x10, R12
 
-L558:
+L579:
 	TESTQ    $0x00000002, CX
-	JZ       L559
+	JZ       L580
 	VMOVSD   X7, (R12)
 	VMOVHLPS X7, X7, X7
 	ADDQ     $0x08, R12
 
-L559:
+L580:
 	TESTQ  $0x00000001, CX
-	JZ     L560
+	JZ     L581
 	VMOVSS X7, (R12)
 
-L560:
+L581:
 	ADDQ         R11, DX
 	VMOVUPS      Y8, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L561
+	JZ           L582
 	VMOVUPS      X9, (R12)
 	VEXTRACTF128 $0x01, Y9, X9
 	ADDQ         $0x10, R12
 
-L561:
+L582:
 	TESTQ    $0x00000002, CX
-	JZ       L562
+	JZ       L583
 	VMOVSD   X9, (R12)
 	VMOVHLPS X9, X9, X9
 	ADDQ     $0x08, R12
 
-L562:
+L583:
 	TESTQ  $0x00000001, CX
-	JZ     L563
+	JZ     L584
 	VMOVSS X9, (R12)
 
-L563:
+L584:
 	ADDQ R11, DX
 	SUBQ $0x05, DI
 	CMPQ DI, $0x05
-	JGE  L544
+	JGE  L565
 
-L545:
+L566:
 	CMPQ DI, $0x04
-	JLT  L565
+	JLT  L586
 
-L564:
+L585:
 	MOVQ   BX, R11
 	ADDQ   R8, BX
 	ADDQ   R8, BX
@@ -6174,7 +6573,7 @@ L564:
 	VXORPS X7, X7, X7
 	MOVQ   16(AX), R14
 
-L566:
+L587:
 	VMOVUPS      (R13), Y12
 	VMASKMOVPS   32(R13), Y15, Y13
 	VBROADCASTSS (R11), Y14
@@ -6193,10 +6592,10 @@ L566:
 	ADDQ         R9, R12
 	ADDQ         R10, R13
 	DECQ         R14
-	JNZ          L566
+	JNZ          L587
 	MOVQ         addend_len+80(FP), R11
 	TESTQ        R11, R11
-	JZ           L567
+	JZ           L588
 	MOVQ         56(AX), R11
 	SHLQ         $0x02, R11
 	VMOVUPS      (SI), Y12
@@ -6220,10 +6619,10 @@ L566:
 	VADDPS       Y12, Y7, Y7
 	ADDQ         R11, SI
 
-L567:
+L588:
 	MOVB   64(AX), R11
 	TESTB  R11, R11
-	JZ     L568
+	JZ     L589
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
@@ -6234,106 +6633,106 @@ L567:
 	VMAXPS Y6, Y12, Y6
 	VMAXPS Y7, Y12, Y7
 
-L568:
+L589:
 	MOVQ         8(AX), R11
 	SHLQ         $0x02, R11
 	VMOVUPS      Y0, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L569
+	JZ           L590
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-L569:
+L590:
 	TESTQ    $0x00000002, CX
-	JZ       L570
+	JZ       L591
 	VMOVSD   X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-L570:
+L591:
 	TESTQ  $0x00000001, CX
-	JZ     L571
+	JZ     L592
 	VMOVSS X1, (R12)
 
-L571:
+L592:
 	ADDQ         R11, DX
 	VMOVUPS      Y2, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L572
+	JZ           L593
 	VMOVUPS      X3, (R12)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x10, R12
 
-L572:
+L593:
 	TESTQ    $0x00000002, CX
-	JZ       L573
+	JZ       L594
 	VMOVSD   X3, (R12)
 	VMOVHLPS X3, X3, X3
 	ADDQ     $0x08, R12
 
-L573:
+L594:
 	TESTQ  $0x00000001, CX
-	JZ     L574
+	JZ     L595
 	VMOVSS X3, (R12)
 
-L574:
+L595:
 	ADDQ         R11, DX
 	VMOVUPS      Y4, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L575
+	JZ           L596
 	VMOVUPS      X5, (R12)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x10, R12
 
-L575:
+L596:
 	TESTQ    $0x00000002, CX
-	JZ       L576
+	JZ       L597
 	VMOVSD   X5, (R12)
 	VMOVHLPS X5, X5, X5
 	ADDQ     $0x08, R12
 
-L576:
+L597:
 	TESTQ  $0x00000001, CX
-	JZ     L577
+	JZ     L598
 	VMOVSS X5, (R12)
 
-L577:
+L598:
 	ADDQ         R11, DX
 	VMOVUPS      Y6, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L578
+	JZ           L599
 	VMOVUPS      X7, (R12)
 	VEXTRACTF128 $0x01, Y7, X7
 	ADDQ         $0x10, R12
 
-L578:
+L599:
 	TESTQ    $0x00000002, CX
-	JZ       L579
+	JZ       L600
 	VMOVSD   X7, (R12)
 	VMOVHLPS X7, X7, X7
 	ADDQ     $0x08, R12
 
-L579:
+L600:
 	TESTQ  $0x00000001, CX
-	JZ     L580
+	JZ     L601
 	VMOVSS X7, (R12)
 
-L580:
+L601:
 	ADDQ R11, DX
 	SUBQ $0x04, DI
 	CMPQ DI, $0x04
-	JGE  L564
+	JGE  L585
 
-L565:
+L586:
 	CMPQ DI, $0x03
-	JLT  L582
+	JLT  L603
 
-L581:
+L602:
 	MOVQ   BX, R11
 	ADDQ   R8, BX
 	ADDQ   R8, BX
@@ -6347,7 +6746,7 @@ L581:
 	VXORPS X5, X5, X5
 	MOVQ   16(AX), R13
 
-L583:
+L604:
 	VMOVUPS      (R12), Y12
 	VMASKMOVPS   32(R12), Y15, Y13
 	VBROADCASTSS (R11), Y14
@@ -6362,10 +6761,10 @@ L583:
 	ADDQ         R9, R11
 	ADDQ         R10, R12
 	DECQ         R13
-	JNZ          L583
+	JNZ          L604
 	MOVQ         addend_len+80(FP), R11
 	TESTQ        R11, R11
-	JZ           L584
+	JZ           L605
 	MOVQ         56(AX), R11
 	SHLQ         $0x02, R11
 	VMOVUPS      (SI), Y12
@@ -6384,10 +6783,10 @@ L583:
 	VADDPS       Y12, Y5, Y5
 	ADDQ         R11, SI
 
-L584:
+L605:
 	MOVB   64(AX), R11
 	TESTB  R11, R11
-	JZ     L585
+	JZ     L606
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
@@ -6396,84 +6795,84 @@ L584:
 	VMAXPS Y4, Y12, Y4
 	VMAXPS Y5, Y12, Y5
 
-L585:
+L606:
 	MOVQ         8(AX), R11
 	SHLQ         $0x02, R11
 	VMOVUPS      Y0, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L586
+	JZ           L607
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-L586:
+L607:
 	TESTQ    $0x00000002, CX
-	JZ       L587
+	JZ       L608
 	VMOVSD   X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-L587:
+L608:
 	TESTQ  $0x00000001, CX
-	JZ     L588
+	JZ     L609
 	VMOVSS X1, (R12)
 
-L588:
+L609:
 	ADDQ         R11, DX
 	VMOVUPS      Y2, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L589
+	JZ           L610
 	VMOVUPS      X3, (R12)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x10, R12
 
-L589:
+L610:
 	TESTQ    $0x00000002, CX
-	JZ       L590
+	JZ       L611
 	VMOVSD   X3, (R12)
 	VMOVHLPS X3, X3, X3
 	ADDQ     $0x08, R12
 
-L590:
+L611:
 	TESTQ  $0x00000001, CX
-	JZ     L591
+	JZ     L612
 	VMOVSS X3, (R12)
 
-L591:
+L612:
 	ADDQ         R11, DX
 	VMOVUPS      Y4, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L592
+	JZ           L613
 	VMOVUPS      X5, (R12)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x10, R12
 
-L592:
+L613:
 	TESTQ    $0x00000002, CX
-	JZ       L593
+	JZ       L614
 	VMOVSD   X5, (R12)
 	VMOVHLPS X5, X5, X5
 	ADDQ     $0x08, R12
 
-L593:
+L614:
 	TESTQ  $0x00000001, CX
-	JZ     L594
+	JZ     L615
 	VMOVSS X5, (R12)
 
-L594:
+L615:
 	ADDQ R11, DX
 	SUBQ $0x03, DI
 	CMPQ DI, $0x03
-	JGE  L581
+	JGE  L602
 
-L582:
+L603:
 	CMPQ DI, $0x02
-	JLT  L596
+	JLT  L617
 
-L595:
+L616:
 	MOVQ   BX, R11
 	ADDQ   R8, BX
 	ADDQ   R8, BX
@@ -6484,7 +6883,7 @@ L595:
 	VXORPS X3, X3, X3
 	MOVQ   16(AX), R13
 
-L597:
+L618:
 	VMOVUPS      (R12), Y12
 	VMASKMOVPS   32(R12), Y15, Y13
 	VBROADCASTSS (R11), Y14
@@ -6496,10 +6895,10 @@ L597:
 	ADDQ         R9, R11
 	ADDQ         R10, R12
 	DECQ         R13
-	JNZ          L597
+	JNZ          L618
 	MOVQ         addend_len+80(FP), R11
 	TESTQ        R11, R11
-	JZ           L598
+	JZ           L619
 	MOVQ         56(AX), R11
 	SHLQ         $0x02, R11
 	VMOVUPS      (SI), Y12
@@ -6513,72 +6912,72 @@ L597:
 	VADDPS       Y12, Y3, Y3
 	ADDQ         R11, SI
 
-L598:
+L619:
 	MOVB   64(AX), R11
 	TESTB  R11, R11
-	JZ     L599
+	JZ     L620
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
 	VMAXPS Y2, Y12, Y2
 	VMAXPS Y3, Y12, Y3
 
-L599:
+L620:
 	MOVQ         8(AX), R11
 	SHLQ         $0x02, R11
 	VMOVUPS      Y0, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L600
+	JZ           L621
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-L600:
+L621:
 	TESTQ    $0x00000002, CX
-	JZ       L601
+	JZ       L622
 	VMOVSD   X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-L601:
+L622:
 	TESTQ  $0x00000001, CX
-	JZ     L602
+	JZ     L623
 	VMOVSS X1, (R12)
 
-L602:
+L623:
 	ADDQ         R11, DX
 	VMOVUPS      Y2, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L603
+	JZ           L624
 	VMOVUPS      X3, (R12)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x10, R12
 
-L603:
+L624:
 	TESTQ    $0x00000002, CX
-	JZ       L604
+	JZ       L625
 	VMOVSD   X3, (R12)
 	VMOVHLPS X3, X3, X3
 	ADDQ     $0x08, R12
 
-L604:
+L625:
 	TESTQ  $0x00000001, CX
-	JZ     L605
+	JZ     L626
 	VMOVSS X3, (R12)
 
-L605:
+L626:
 	ADDQ R11, DX
 	SUBQ $0x02, DI
 	CMPQ DI, $0x02
-	JGE  L595
+	JGE  L616
 
-L596:
+L617:
 	CMPQ DI, $0x01
-	JLT  L607
+	JLT  L628
 
-L606:
+L627:
 	MOVQ   BX, R11
 	ADDQ   R8, BX
 	MOVQ   b_base+48(FP), R12
@@ -6586,7 +6985,7 @@ L606:
 	VXORPS X1, X1, X1
 	MOVQ   16(AX), R13
 
-L608:
+L629:
 	VMOVUPS      (R12), Y12
 	VMASKMOVPS   32(R12), Y15, Y13
 	VBROADCASTSS (R11), Y14
@@ -6595,10 +6994,10 @@ L608:
 	ADDQ         R9, R11
 	ADDQ         R10, R12
 	DECQ         R13
-	JNZ          L608
+	JNZ          L629
 	MOVQ         addend_len+80(FP), R11
 	TESTQ        R11, R11
-	JZ           L609
+	JZ           L630
 	MOVQ         56(AX), R11
 	SHLQ         $0x02, R11
 	VMOVUPS      (SI), Y12
@@ -6607,44 +7006,44 @@ L608:
 	VADDPS       Y12, Y1, Y1
 	ADDQ         R11, SI
 
-L609:
+L630:
 	MOVB   64(AX), R11
 	TESTB  R11, R11
-	JZ     L610
+	JZ     L631
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
 
-L610:
+L631:
 	MOVQ         8(AX), R11
 	SHLQ         $0x02, R11
 	VMOVUPS      Y0, (DX)
 	LEAQ         32(DX), R12
 	TESTQ        $0x00000004, CX
-	JZ           L611
+	JZ           L632
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-L611:
+L632:
 	TESTQ    $0x00000002, CX
-	JZ       L612
+	JZ       L633
 	VMOVSD   X1, (R12)
 	VMOVHLPS X1, X1, X1
 	ADDQ     $0x08, R12
 
-L612:
+L633:
 	TESTQ  $0x00000001, CX
-	JZ     L613
+	JZ     L634
 	VMOVSS X1, (R12)
 
-L613:
+L634:
 	ADDQ R11, DX
 	SUBQ $0x01, DI
 	CMPQ DI, $0x01
-	JGE  L606
+	JGE  L627
 
-L607:
+L628:
 	VZEROUPPER
 	RET
 
@@ -6663,9 +7062,9 @@ TEXT ·avx2Panel2(SB), NOSPLIT, $0-112
 	MOVQ 40(AX), R9
 	SHLQ $0x02, R9
 	CMPQ SI, $0x06
-	JLT  L615
+	JLT  L636
 
-L614:
+L635:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -6689,7 +7088,7 @@ L614:
 	VXORPS X11, X11, X11
 	MOVQ   16(AX), R13
 
-L616:
+L637:
 	VMOVUPS      (R12), Y12
 	VMOVUPS      32(R12), Y13
 	VBROADCASTSS (R10), Y14
@@ -6714,10 +7113,10 @@ L616:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L616
+	JNZ          L637
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L617
+	JZ           L638
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Y12
@@ -6751,10 +7150,10 @@ L616:
 	VADDPS       Y12, Y11, Y11
 	ADDQ         R10, BX
 
-L617:
+L638:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L618
+	JZ     L639
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
@@ -6769,7 +7168,7 @@ L617:
 	VMAXPS Y10, Y12, Y10
 	VMAXPS Y11, Y12, Y11
 
-L618:
+L639:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (CX)
@@ -6792,13 +7191,13 @@ L618:
 	ADDQ    R10, CX
 	SUBQ    $0x06, SI
 	CMPQ    SI, $0x06
-	JGE     L614
+	JGE     L635
 
-L615:
+L636:
 	CMPQ SI, $0x05
-	JLT  L620
+	JLT  L641
 
-L619:
+L640:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -6819,7 +7218,7 @@ L619:
 	VXORPS X9, X9, X9
 	MOVQ   16(AX), R13
 
-L621:
+L642:
 	VMOVUPS      (R12), Y12
 	VMOVUPS      32(R12), Y13
 	VBROADCASTSS (R10), Y14
@@ -6841,10 +7240,10 @@ L621:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L621
+	JNZ          L642
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L622
+	JZ           L643
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Y12
@@ -6873,10 +7272,10 @@ L621:
 	VADDPS       Y12, Y9, Y9
 	ADDQ         R10, BX
 
-L622:
+L643:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L623
+	JZ     L644
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
@@ -6889,7 +7288,7 @@ L622:
 	VMAXPS Y8, Y12, Y8
 	VMAXPS Y9, Y12, Y9
 
-L623:
+L644:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (CX)
@@ -6909,13 +7308,13 @@ L623:
 	ADDQ    R10, CX
 	SUBQ    $0x05, SI
 	CMPQ    SI, $0x05
-	JGE     L619
+	JGE     L640
 
-L620:
+L641:
 	CMPQ SI, $0x04
-	JLT  L625
+	JLT  L646
 
-L624:
+L645:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -6933,7 +7332,7 @@ L624:
 	VXORPS X7, X7, X7
 	MOVQ   16(AX), R13
 
-L626:
+L647:
 	VMOVUPS      (R12), Y12
 	VMOVUPS      32(R12), Y13
 	VBROADCASTSS (R10), Y14
@@ -6952,10 +7351,10 @@ L626:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L626
+	JNZ          L647
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L627
+	JZ           L648
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Y12
@@ -6979,10 +7378,10 @@ L626:
 	VADDPS       Y12, Y7, Y7
 	ADDQ         R10, BX
 
-L627:
+L648:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L628
+	JZ     L649
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
@@ -6993,7 +7392,7 @@ L627:
 	VMAXPS Y6, Y12, Y6
 	VMAXPS Y7, Y12, Y7
 
-L628:
+L649:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (CX)
@@ -7010,13 +7409,13 @@ L628:
 	ADDQ    R10, CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     L624
+	JGE     L645
 
-L625:
+L646:
 	CMPQ SI, $0x03
-	JLT  L630
+	JLT  L651
 
-L629:
+L650:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -7030,7 +7429,7 @@ L629:
 	VXORPS X5, X5, X5
 	MOVQ   16(AX), R12
 
-L631:
+L652:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      32(R11), Y13
 	VBROADCASTSS (R10), Y14
@@ -7045,10 +7444,10 @@ L631:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L631
+	JNZ          L652
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L632
+	JZ           L653
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Y12
@@ -7067,10 +7466,10 @@ L631:
 	VADDPS       Y12, Y5, Y5
 	ADDQ         R10, BX
 
-L632:
+L653:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L633
+	JZ     L654
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
@@ -7079,7 +7478,7 @@ L632:
 	VMAXPS Y4, Y12, Y4
 	VMAXPS Y5, Y12, Y5
 
-L633:
+L654:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (CX)
@@ -7093,13 +7492,13 @@ L633:
 	ADDQ    R10, CX
 	SUBQ    $0x03, SI
 	CMPQ    SI, $0x03
-	JGE     L629
+	JGE     L650
 
-L630:
+L651:
 	CMPQ SI, $0x02
-	JLT  L635
+	JLT  L656
 
-L634:
+L655:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -7110,7 +7509,7 @@ L634:
 	VXORPS X3, X3, X3
 	MOVQ   16(AX), R12
 
-L636:
+L657:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      32(R11), Y13
 	VBROADCASTSS (R10), Y14
@@ -7122,10 +7521,10 @@ L636:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L636
+	JNZ          L657
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L637
+	JZ           L658
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Y12
@@ -7139,17 +7538,17 @@ L636:
 	VADDPS       Y12, Y3, Y3
 	ADDQ         R10, BX
 
-L637:
+L658:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L638
+	JZ     L659
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
 	VMAXPS Y2, Y12, Y2
 	VMAXPS Y3, Y12, Y3
 
-L638:
+L659:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (CX)
@@ -7160,13 +7559,13 @@ L638:
 	ADDQ    R10, CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     L634
+	JGE     L655
 
-L635:
+L656:
 	CMPQ SI, $0x01
-	JLT  L640
+	JLT  L661
 
-L639:
+L660:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	MOVQ   b_base+48(FP), R11
@@ -7174,7 +7573,7 @@ L639:
 	VXORPS X1, X1, X1
 	MOVQ   16(AX), R12
 
-L641:
+L662:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      32(R11), Y13
 	VBROADCASTSS (R10), Y14
@@ -7183,10 +7582,10 @@ L641:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L641
+	JNZ          L662
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L642
+	JZ           L663
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Y12
@@ -7195,15 +7594,15 @@ L641:
 	VADDPS       Y12, Y1, Y1
 	ADDQ         R10, BX
 
-L642:
+L663:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L643
+	JZ     L664
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
 
-L643:
+L664:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (CX)
@@ -7211,9 +7610,9 @@ L643:
 	ADDQ    R10, CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     L639
+	JGE     L660
 
-L640:
+L661:
 	VZEROUPPER
 	RET
 
@@ -7237,7 +7636,7 @@ TEXT ·avx2Row2(SB), NOSPLIT, $0-112
 	VXORPS X3, X3, X3
 	MOVQ   16(AX), SI
 
-L644:
+L665:
 	VBROADCASTSS (CX), Y14
 	VFMADD231PS  (DI), Y14, Y0
 	VFMADD231PS  32(DI), Y14, Y1
@@ -7247,12 +7646,12 @@ L644:
 	ADDQ         BX, R8
 	ADDQ         DX, CX
 	DECQ         SI
-	JNZ          L644
+	JNZ          L665
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         addend_base+72(FP), DX
 	MOVQ         addend_len+80(FP), BX
 	TESTQ        BX, BX
-	JZ           L645
+	JZ           L666
 	MOVQ         56(AX), BX
 	SHLQ         $0x02, BX
 	VMOVUPS      (DX), Y12
@@ -7265,17 +7664,17 @@ L644:
 	VADDPS       Y12, Y3, Y3
 	ADDQ         BX, DX
 
-L645:
+L666:
 	MOVB   64(AX), DL
 	TESTB  DL, DL
-	JZ     L646
+	JZ     L667
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
 	VMAXPS Y2, Y12, Y2
 	VMAXPS Y3, Y12, Y3
 
-L646:
+L667:
 	MOVQ    8(AX), AX
 	SHLQ    $0x02, AX
 	VMOVUPS Y0, (CX)
@@ -7314,7 +7713,7 @@ TEXT ·avx2Row4(SB), NOSPLIT, $0-112
 	VXORPS X7, X7, X7
 	MOVQ   16(AX), SI
 
-L647:
+L668:
 	VBROADCASTSS (CX), Y14
 	VFMADD231PS  (DI), Y14, Y0
 	VFMADD231PS  32(DI), Y14, Y1
@@ -7330,12 +7729,12 @@ L647:
 	ADDQ         BX, R10
 	ADDQ         DX, CX
 	DECQ         SI
-	JNZ          L647
+	JNZ          L668
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         addend_base+72(FP), DX
 	MOVQ         addend_len+80(FP), BX
 	TESTQ        BX, BX
-	JZ           L648
+	JZ           L669
 	MOVQ         56(AX), BX
 	SHLQ         $0x02, BX
 	VMOVUPS      (DX), Y12
@@ -7356,10 +7755,10 @@ L647:
 	VADDPS       Y12, Y7, Y7
 	ADDQ         BX, DX
 
-L648:
+L669:
 	MOVB   64(AX), DL
 	TESTB  DL, DL
-	JZ     L649
+	JZ     L670
 	VXORPS X12, X12, X12
 	VMAXPS Y0, Y12, Y0
 	VMAXPS Y1, Y12, Y1
@@ -7370,7 +7769,7 @@ L648:
 	VMAXPS Y6, Y12, Y6
 	VMAXPS Y7, Y12, Y7
 
-L649:
+L670:
 	MOVQ    8(AX), AX
 	SHLQ    $0x02, AX
 	VMOVUPS Y0, (CX)
@@ -7403,16 +7802,16 @@ TEXT ·avx2Gather(SB), NOSPLIT, $0-80
 	VMOVUPS (R9)(R10*4), Y15
 	MOVQ    (AX), AX
 
-L650:
+L671:
 	MOVQ    CX, R10
 	MOVQ    SI, R11
 	MOVLQSX (BX), R9
 	IMULQ   DI, R9
 	ADDQ    DX, R9
 	CMPQ    R11, $0x20
-	JLT     L652
+	JLT     L673
 
-L651:
+L672:
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, (R10)
 	VMOVUPS 32(R9), Y0
@@ -7425,53 +7824,53 @@ L651:
 	ADDQ    $0x00000080, R10
 	SUBQ    $0x20, R11
 	CMPQ    R11, $0x20
-	JGE     L651
+	JGE     L672
 
-L652:
+L673:
 	CMPQ R11, $0x08
-	JLT  L654
+	JLT  L675
 
-L653:
+L674:
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, (R10)
 	ADDQ    $0x00000020, R9
 	ADDQ    $0x00000020, R10
 	SUBQ    $0x08, R11
 	CMPQ    R11, $0x08
-	JGE     L653
+	JGE     L674
 
-L654:
+L675:
 	TESTQ        R8, R8
-	JZ           L655
+	JZ           L676
 	VMASKMOVPS   (R9), Y15, Y0
 	LEAQ         (R10), R11
 	TESTQ        $0x00000004, R8
-	JZ           L656
+	JZ           L677
 	VMOVUPS      X0, (R11)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, R11
 
-L656:
+L677:
 	TESTQ    $0x00000002, R8
-	JZ       L657
+	JZ       L678
 	VMOVSD   X0, (R11)
 	VMOVHLPS X0, X0, X0
 	ADDQ     $0x08, R11
 
-L657:
+L678:
 	TESTQ  $0x00000001, R8
-	JZ     L658
+	JZ     L679
 	VMOVSS X0, (R11)
 
-L658:
+L679:
 	ADDQ $0x00000020, R9
 	ADDQ $0x00000020, R10
 
-L655:
+L676:
 	ADDQ DI, CX
 	ADDQ $0x00000004, BX
 	DECQ AX
-	JNZ  L650
+	JNZ  L671
 	VZEROUPPER
 	RET
 
@@ -7496,13 +7895,13 @@ TEXT ·avx512AddBothVary(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L659:
+L680:
 	MOVQ BX, R11
 	XORQ R12, R12
 	CMPQ R11, $0x40
-	JLT  L661
+	JLT  L682
 
-L660:
+L681:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VADDPS  Z1, Z0, Z2
@@ -7522,13 +7921,13 @@ L660:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L660
+	JGE     L681
 
-L661:
+L682:
 	CMPQ R11, $0x10
-	JLT  L663
+	JLT  L684
 
-L662:
+L683:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VADDPS  Z1, Z0, Z2
@@ -7536,23 +7935,23 @@ L662:
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L662
+	JGE     L683
 
-L663:
+L684:
 	TESTQ     R10, R10
-	JZ        L664
+	JZ        L685
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VADDPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L664:
+L685:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L659
+	JNZ  L680
 	VZEROUPPER
 	RET
 
@@ -7577,14 +7976,14 @@ TEXT ·avx512AddFixedA(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L665:
+L686:
 	VBROADCASTSS (SI), Z0
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L667
+	JLT          L688
 
-L666:
+L687:
 	VMOVUPS (R8)(R12*1), Z1
 	VADDPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -7600,35 +7999,35 @@ L666:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L666
+	JGE     L687
 
-L667:
+L688:
 	CMPQ R11, $0x10
-	JLT  L669
+	JLT  L690
 
-L668:
+L689:
 	VMOVUPS (R8)(R12*1), Z1
 	VADDPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L668
+	JGE     L689
 
-L669:
+L690:
 	TESTQ     R10, R10
-	JZ        L670
+	JZ        L691
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VADDPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L670:
+L691:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L665
+	JNZ  L686
 	VZEROUPPER
 	RET
 
@@ -7653,14 +8052,14 @@ TEXT ·avx512AddFixedB(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L671:
+L692:
 	VBROADCASTSS (R8), Z1
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L673
+	JLT          L694
 
-L672:
+L693:
 	VMOVUPS (SI)(R12*1), Z0
 	VADDPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -7676,35 +8075,35 @@ L672:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L672
+	JGE     L693
 
-L673:
+L694:
 	CMPQ R11, $0x10
-	JLT  L675
+	JLT  L696
 
-L674:
+L695:
 	VMOVUPS (SI)(R12*1), Z0
 	VADDPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L674
+	JGE     L695
 
-L675:
+L696:
 	TESTQ     R10, R10
-	JZ        L676
+	JZ        L697
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VADDPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L676:
+L697:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L671
+	JNZ  L692
 	VZEROUPPER
 	RET
 
@@ -7729,13 +8128,13 @@ TEXT ·avx512MulBothVary(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L677:
+L698:
 	MOVQ BX, R11
 	XORQ R12, R12
 	CMPQ R11, $0x40
-	JLT  L679
+	JLT  L700
 
-L678:
+L699:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VMULPS  Z1, Z0, Z2
@@ -7755,13 +8154,13 @@ L678:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L678
+	JGE     L699
 
-L679:
+L700:
 	CMPQ R11, $0x10
-	JLT  L681
+	JLT  L702
 
-L680:
+L701:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VMULPS  Z1, Z0, Z2
@@ -7769,23 +8168,23 @@ L680:
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L680
+	JGE     L701
 
-L681:
+L702:
 	TESTQ     R10, R10
-	JZ        L682
+	JZ        L703
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VMULPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L682:
+L703:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L677
+	JNZ  L698
 	VZEROUPPER
 	RET
 
@@ -7810,14 +8209,14 @@ TEXT ·avx512MulFixedA(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L683:
+L704:
 	VBROADCASTSS (SI), Z0
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L685
+	JLT          L706
 
-L684:
+L705:
 	VMOVUPS (R8)(R12*1), Z1
 	VMULPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -7833,35 +8232,35 @@ L684:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L684
+	JGE     L705
 
-L685:
+L706:
 	CMPQ R11, $0x10
-	JLT  L687
+	JLT  L708
 
-L686:
+L707:
 	VMOVUPS (R8)(R12*1), Z1
 	VMULPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L686
+	JGE     L707
 
-L687:
+L708:
 	TESTQ     R10, R10
-	JZ        L688
+	JZ        L709
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VMULPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L688:
+L709:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L683
+	JNZ  L704
 	VZEROUPPER
 	RET
 
@@ -7886,14 +8285,14 @@ TEXT ·avx512MulFixedB(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L689:
+L710:
 	VBROADCASTSS (R8), Z1
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L691
+	JLT          L712
 
-L690:
+L711:
 	VMOVUPS (SI)(R12*1), Z0
 	VMULPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -7909,35 +8308,35 @@ L690:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L690
+	JGE     L711
 
-L691:
+L712:
 	CMPQ R11, $0x10
-	JLT  L693
+	JLT  L714
 
-L692:
+L713:
 	VMOVUPS (SI)(R12*1), Z0
 	VMULPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L692
+	JGE     L713
 
-L693:
+L714:
 	TESTQ     R10, R10
-	JZ        L694
+	JZ        L715
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VMULPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L694:
+L715:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L689
+	JNZ  L710
 	VZEROUPPER
 	RET
 
@@ -7962,13 +8361,13 @@ TEXT ·avx512MaxBothVary(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L695:
+L716:
 	MOVQ BX, R11
 	XORQ R12, R12
 	CMPQ R11, $0x40
-	JLT  L697
+	JLT  L718
 
-L696:
+L717:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VMAXPS  Z1, Z0, Z2
@@ -7988,13 +8387,13 @@ L696:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L696
+	JGE     L717
 
-L697:
+L718:
 	CMPQ R11, $0x10
-	JLT  L699
+	JLT  L720
 
-L698:
+L719:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VMAXPS  Z1, Z0, Z2
@@ -8002,23 +8401,23 @@ L698:
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L698
+	JGE     L719
 
-L699:
+L720:
 	TESTQ     R10, R10
-	JZ        L700
+	JZ        L721
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VMAXPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L700:
+L721:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L695
+	JNZ  L716
 	VZEROUPPER
 	RET
 
@@ -8043,14 +8442,14 @@ TEXT ·avx512MaxFixedA(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L701:
+L722:
 	VBROADCASTSS (SI), Z0
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L703
+	JLT          L724
 
-L702:
+L723:
 	VMOVUPS (R8)(R12*1), Z1
 	VMAXPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -8066,35 +8465,35 @@ L702:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L702
+	JGE     L723
 
-L703:
+L724:
 	CMPQ R11, $0x10
-	JLT  L705
+	JLT  L726
 
-L704:
+L725:
 	VMOVUPS (R8)(R12*1), Z1
 	VMAXPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L704
+	JGE     L725
 
-L705:
+L726:
 	TESTQ     R10, R10
-	JZ        L706
+	JZ        L727
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VMAXPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L706:
+L727:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L701
+	JNZ  L722
 	VZEROUPPER
 	RET
 
@@ -8119,14 +8518,14 @@ TEXT ·avx512MaxFixedB(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L707:
+L728:
 	VBROADCASTSS (R8), Z1
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L709
+	JLT          L730
 
-L708:
+L729:
 	VMOVUPS (SI)(R12*1), Z0
 	VMAXPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -8142,35 +8541,35 @@ L708:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L708
+	JGE     L729
 
-L709:
+L730:
 	CMPQ R11, $0x10
-	JLT  L711
+	JLT  L732
 
-L710:
+L731:
 	VMOVUPS (SI)(R12*1), Z0
 	VMAXPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L710
+	JGE     L731
 
-L711:
+L732:
 	TESTQ     R10, R10
-	JZ        L712
+	JZ        L733
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VMAXPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L712:
+L733:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L707
+	JNZ  L728
 	VZEROUPPER
 	RET
 
@@ -8195,13 +8594,13 @@ TEXT ·avx512MinBothVary(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L713:
+L734:
 	MOVQ BX, R11
 	XORQ R12, R12
 	CMPQ R11, $0x40
-	JLT  L715
+	JLT  L736
 
-L714:
+L735:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VMINPS  Z1, Z0, Z2
@@ -8221,13 +8620,13 @@ L714:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L714
+	JGE     L735
 
-L715:
+L736:
 	CMPQ R11, $0x10
-	JLT  L717
+	JLT  L738
 
-L716:
+L737:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VMINPS  Z1, Z0, Z2
@@ -8235,23 +8634,23 @@ L716:
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L716
+	JGE     L737
 
-L717:
+L738:
 	TESTQ     R10, R10
-	JZ        L718
+	JZ        L739
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VMINPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L718:
+L739:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L713
+	JNZ  L734
 	VZEROUPPER
 	RET
 
@@ -8276,14 +8675,14 @@ TEXT ·avx512MinFixedA(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L719:
+L740:
 	VBROADCASTSS (SI), Z0
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L721
+	JLT          L742
 
-L720:
+L741:
 	VMOVUPS (R8)(R12*1), Z1
 	VMINPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -8299,35 +8698,35 @@ L720:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L720
+	JGE     L741
 
-L721:
+L742:
 	CMPQ R11, $0x10
-	JLT  L723
+	JLT  L744
 
-L722:
+L743:
 	VMOVUPS (R8)(R12*1), Z1
 	VMINPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L722
+	JGE     L743
 
-L723:
+L744:
 	TESTQ     R10, R10
-	JZ        L724
+	JZ        L745
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VMINPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L724:
+L745:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L719
+	JNZ  L740
 	VZEROUPPER
 	RET
 
@@ -8352,14 +8751,14 @@ TEXT ·avx512MinFixedB(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L725:
+L746:
 	VBROADCASTSS (R8), Z1
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L727
+	JLT          L748
 
-L726:
+L747:
 	VMOVUPS (SI)(R12*1), Z0
 	VMINPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -8375,35 +8774,35 @@ L726:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L726
+	JGE     L747
 
-L727:
+L748:
 	CMPQ R11, $0x10
-	JLT  L729
+	JLT  L750
 
-L728:
+L749:
 	VMOVUPS (SI)(R12*1), Z0
 	VMINPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L728
+	JGE     L749
 
-L729:
+L750:
 	TESTQ     R10, R10
-	JZ        L730
+	JZ        L751
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VMINPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L730:
+L751:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L725
+	JNZ  L746
 	VZEROUPPER
 	RET
 
@@ -8428,13 +8827,13 @@ TEXT ·avx512SubBothVary(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L731:
+L752:
 	MOVQ BX, R11
 	XORQ R12, R12
 	CMPQ R11, $0x40
-	JLT  L733
+	JLT  L754
 
-L732:
+L753:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VSUBPS  Z1, Z0, Z2
@@ -8454,13 +8853,13 @@ L732:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L732
+	JGE     L753
 
-L733:
+L754:
 	CMPQ R11, $0x10
-	JLT  L735
+	JLT  L756
 
-L734:
+L755:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VSUBPS  Z1, Z0, Z2
@@ -8468,23 +8867,23 @@ L734:
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L734
+	JGE     L755
 
-L735:
+L756:
 	TESTQ     R10, R10
-	JZ        L736
+	JZ        L757
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VSUBPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L736:
+L757:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L731
+	JNZ  L752
 	VZEROUPPER
 	RET
 
@@ -8509,14 +8908,14 @@ TEXT ·avx512SubFixedA(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L737:
+L758:
 	VBROADCASTSS (SI), Z0
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L739
+	JLT          L760
 
-L738:
+L759:
 	VMOVUPS (R8)(R12*1), Z1
 	VSUBPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -8532,35 +8931,35 @@ L738:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L738
+	JGE     L759
 
-L739:
+L760:
 	CMPQ R11, $0x10
-	JLT  L741
+	JLT  L762
 
-L740:
+L761:
 	VMOVUPS (R8)(R12*1), Z1
 	VSUBPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L740
+	JGE     L761
 
-L741:
+L762:
 	TESTQ     R10, R10
-	JZ        L742
+	JZ        L763
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VSUBPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L742:
+L763:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L737
+	JNZ  L758
 	VZEROUPPER
 	RET
 
@@ -8585,14 +8984,14 @@ TEXT ·avx512SubFixedB(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L743:
+L764:
 	VBROADCASTSS (R8), Z1
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L745
+	JLT          L766
 
-L744:
+L765:
 	VMOVUPS (SI)(R12*1), Z0
 	VSUBPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -8608,35 +9007,35 @@ L744:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L744
+	JGE     L765
 
-L745:
+L766:
 	CMPQ R11, $0x10
-	JLT  L747
+	JLT  L768
 
-L746:
+L767:
 	VMOVUPS (SI)(R12*1), Z0
 	VSUBPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L746
+	JGE     L767
 
-L747:
+L768:
 	TESTQ     R10, R10
-	JZ        L748
+	JZ        L769
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VSUBPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L748:
+L769:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L743
+	JNZ  L764
 	VZEROUPPER
 	RET
 
@@ -8661,13 +9060,13 @@ TEXT ·avx512DivBothVary(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L749:
+L770:
 	MOVQ BX, R11
 	XORQ R12, R12
 	CMPQ R11, $0x40
-	JLT  L751
+	JLT  L772
 
-L750:
+L771:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VDIVPS  Z1, Z0, Z2
@@ -8687,13 +9086,13 @@ L750:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L750
+	JGE     L771
 
-L751:
+L772:
 	CMPQ R11, $0x10
-	JLT  L753
+	JLT  L774
 
-L752:
+L773:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VDIVPS  Z1, Z0, Z2
@@ -8701,23 +9100,23 @@ L752:
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L752
+	JGE     L773
 
-L753:
+L774:
 	TESTQ     R10, R10
-	JZ        L754
+	JZ        L775
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VDIVPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L754:
+L775:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L749
+	JNZ  L770
 	VZEROUPPER
 	RET
 
@@ -8742,14 +9141,14 @@ TEXT ·avx512DivFixedA(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L755:
+L776:
 	VBROADCASTSS (SI), Z0
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L757
+	JLT          L778
 
-L756:
+L777:
 	VMOVUPS (R8)(R12*1), Z1
 	VDIVPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -8765,35 +9164,35 @@ L756:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L756
+	JGE     L777
 
-L757:
+L778:
 	CMPQ R11, $0x10
-	JLT  L759
+	JLT  L780
 
-L758:
+L779:
 	VMOVUPS (R8)(R12*1), Z1
 	VDIVPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L758
+	JGE     L779
 
-L759:
+L780:
 	TESTQ     R10, R10
-	JZ        L760
+	JZ        L781
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VDIVPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L760:
+L781:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L755
+	JNZ  L776
 	VZEROUPPER
 	RET
 
@@ -8818,14 +9217,14 @@ TEXT ·avx512DivFixedB(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L761:
+L782:
 	VBROADCASTSS (R8), Z1
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L763
+	JLT          L784
 
-L762:
+L783:
 	VMOVUPS (SI)(R12*1), Z0
 	VDIVPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -8841,35 +9240,35 @@ L762:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L762
+	JGE     L783
 
-L763:
+L784:
 	CMPQ R11, $0x10
-	JLT  L765
+	JLT  L786
 
-L764:
+L785:
 	VMOVUPS (SI)(R12*1), Z0
 	VDIVPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L764
+	JGE     L785
 
-L765:
+L786:
 	TESTQ     R10, R10
-	JZ        L766
+	JZ        L787
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VDIVPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L766:
+L787:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L761
+	JNZ  L782
 	VZEROUPPER
 	RET
 
@@ -8894,13 +9293,13 @@ TEXT ·avx512AndBothVary(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L767:
+L788:
 	MOVQ BX, R11
 	XORQ R12, R12
 	CMPQ R11, $0x40
-	JLT  L769
+	JLT  L790
 
-L768:
+L789:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VANDPS  Z1, Z0, Z2
@@ -8920,13 +9319,13 @@ L768:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L768
+	JGE     L789
 
-L769:
+L790:
 	CMPQ R11, $0x10
-	JLT  L771
+	JLT  L792
 
-L770:
+L791:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VANDPS  Z1, Z0, Z2
@@ -8934,23 +9333,23 @@ L770:
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L770
+	JGE     L791
 
-L771:
+L792:
 	TESTQ     R10, R10
-	JZ        L772
+	JZ        L793
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VANDPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L772:
+L793:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L767
+	JNZ  L788
 	VZEROUPPER
 	RET
 
@@ -8975,14 +9374,14 @@ TEXT ·avx512AndFixedA(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L773:
+L794:
 	VBROADCASTSS (SI), Z0
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L775
+	JLT          L796
 
-L774:
+L795:
 	VMOVUPS (R8)(R12*1), Z1
 	VANDPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -8998,35 +9397,35 @@ L774:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L774
+	JGE     L795
 
-L775:
+L796:
 	CMPQ R11, $0x10
-	JLT  L777
+	JLT  L798
 
-L776:
+L797:
 	VMOVUPS (R8)(R12*1), Z1
 	VANDPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L776
+	JGE     L797
 
-L777:
+L798:
 	TESTQ     R10, R10
-	JZ        L778
+	JZ        L799
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VANDPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L778:
+L799:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L773
+	JNZ  L794
 	VZEROUPPER
 	RET
 
@@ -9051,14 +9450,14 @@ TEXT ·avx512AndFixedB(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L779:
+L800:
 	VBROADCASTSS (R8), Z1
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L781
+	JLT          L802
 
-L780:
+L801:
 	VMOVUPS (SI)(R12*1), Z0
 	VANDPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -9074,35 +9473,35 @@ L780:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L780
+	JGE     L801
 
-L781:
+L802:
 	CMPQ R11, $0x10
-	JLT  L783
+	JLT  L804
 
-L782:
+L803:
 	VMOVUPS (SI)(R12*1), Z0
 	VANDPS  Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L782
+	JGE     L803
 
-L783:
+L804:
 	TESTQ     R10, R10
-	JZ        L784
+	JZ        L805
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VANDPS    Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L784:
+L805:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L779
+	JNZ  L800
 	VZEROUPPER
 	RET
 
@@ -9127,13 +9526,13 @@ TEXT ·avx512AndNotBothVary(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L785:
+L806:
 	MOVQ BX, R11
 	XORQ R12, R12
 	CMPQ R11, $0x40
-	JLT  L787
+	JLT  L808
 
-L786:
+L807:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VANDNPS Z1, Z0, Z2
@@ -9153,13 +9552,13 @@ L786:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L786
+	JGE     L807
 
-L787:
+L808:
 	CMPQ R11, $0x10
-	JLT  L789
+	JLT  L810
 
-L788:
+L809:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VANDNPS Z1, Z0, Z2
@@ -9167,23 +9566,23 @@ L788:
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L788
+	JGE     L809
 
-L789:
+L810:
 	TESTQ     R10, R10
-	JZ        L790
+	JZ        L811
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VANDNPS   Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L790:
+L811:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L785
+	JNZ  L806
 	VZEROUPPER
 	RET
 
@@ -9208,14 +9607,14 @@ TEXT ·avx512AndNotFixedA(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L791:
+L812:
 	VBROADCASTSS (SI), Z0
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L793
+	JLT          L814
 
-L792:
+L813:
 	VMOVUPS (R8)(R12*1), Z1
 	VANDNPS Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -9231,35 +9630,35 @@ L792:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L792
+	JGE     L813
 
-L793:
+L814:
 	CMPQ R11, $0x10
-	JLT  L795
+	JLT  L816
 
-L794:
+L815:
 	VMOVUPS (R8)(R12*1), Z1
 	VANDNPS Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L794
+	JGE     L815
 
-L795:
+L816:
 	TESTQ     R10, R10
-	JZ        L796
+	JZ        L817
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VANDNPS   Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L796:
+L817:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L791
+	JNZ  L812
 	VZEROUPPER
 	RET
 
@@ -9284,14 +9683,14 @@ TEXT ·avx512AndNotFixedB(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L797:
+L818:
 	VBROADCASTSS (R8), Z1
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L799
+	JLT          L820
 
-L798:
+L819:
 	VMOVUPS (SI)(R12*1), Z0
 	VANDNPS Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -9307,35 +9706,35 @@ L798:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L798
+	JGE     L819
 
-L799:
+L820:
 	CMPQ R11, $0x10
-	JLT  L801
+	JLT  L822
 
-L800:
+L821:
 	VMOVUPS (SI)(R12*1), Z0
 	VANDNPS Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L800
+	JGE     L821
 
-L801:
+L822:
 	TESTQ     R10, R10
-	JZ        L802
+	JZ        L823
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VANDNPS   Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L802:
+L823:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L797
+	JNZ  L818
 	VZEROUPPER
 	RET
 
@@ -9360,13 +9759,13 @@ TEXT ·avx512OrBothVary(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L803:
+L824:
 	MOVQ BX, R11
 	XORQ R12, R12
 	CMPQ R11, $0x40
-	JLT  L805
+	JLT  L826
 
-L804:
+L825:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VORPS   Z1, Z0, Z2
@@ -9386,13 +9785,13 @@ L804:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L804
+	JGE     L825
 
-L805:
+L826:
 	CMPQ R11, $0x10
-	JLT  L807
+	JLT  L828
 
-L806:
+L827:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VORPS   Z1, Z0, Z2
@@ -9400,23 +9799,23 @@ L806:
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L806
+	JGE     L827
 
-L807:
+L828:
 	TESTQ     R10, R10
-	JZ        L808
+	JZ        L829
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VORPS     Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L808:
+L829:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L803
+	JNZ  L824
 	VZEROUPPER
 	RET
 
@@ -9441,14 +9840,14 @@ TEXT ·avx512OrFixedA(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L809:
+L830:
 	VBROADCASTSS (SI), Z0
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L811
+	JLT          L832
 
-L810:
+L831:
 	VMOVUPS (R8)(R12*1), Z1
 	VORPS   Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -9464,35 +9863,35 @@ L810:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L810
+	JGE     L831
 
-L811:
+L832:
 	CMPQ R11, $0x10
-	JLT  L813
+	JLT  L834
 
-L812:
+L833:
 	VMOVUPS (R8)(R12*1), Z1
 	VORPS   Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L812
+	JGE     L833
 
-L813:
+L834:
 	TESTQ     R10, R10
-	JZ        L814
+	JZ        L835
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VORPS     Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L814:
+L835:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L809
+	JNZ  L830
 	VZEROUPPER
 	RET
 
@@ -9517,14 +9916,14 @@ TEXT ·avx512OrFixedB(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L815:
+L836:
 	VBROADCASTSS (R8), Z1
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L817
+	JLT          L838
 
-L816:
+L837:
 	VMOVUPS (SI)(R12*1), Z0
 	VORPS   Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
@@ -9540,35 +9939,35 @@ L816:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L816
+	JGE     L837
 
-L817:
+L838:
 	CMPQ R11, $0x10
-	JLT  L819
+	JLT  L840
 
-L818:
+L839:
 	VMOVUPS (SI)(R12*1), Z0
 	VORPS   Z1, Z0, Z2
 	VMOVUPS Z2, (CX)(R12*1)
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L818
+	JGE     L839
 
-L819:
+L840:
 	TESTQ     R10, R10
-	JZ        L820
+	JZ        L841
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VORPS     Z1, Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L820:
+L841:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L815
+	JNZ  L836
 	VZEROUPPER
 	RET
 
@@ -9593,13 +9992,13 @@ TEXT ·avx512SquaredDifferenceBothVary(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L821:
+L842:
 	MOVQ BX, R11
 	XORQ R12, R12
 	CMPQ R11, $0x40
-	JLT  L823
+	JLT  L844
 
-L822:
+L843:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VSUBPS  Z1, Z0, Z2
@@ -9623,13 +10022,13 @@ L822:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L822
+	JGE     L843
 
-L823:
+L844:
 	CMPQ R11, $0x10
-	JLT  L825
+	JLT  L846
 
-L824:
+L845:
 	VMOVUPS (SI)(R12*1), Z0
 	VMOVUPS (R8)(R12*1), Z1
 	VSUBPS  Z1, Z0, Z2
@@ -9638,11 +10037,11 @@ L824:
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L824
+	JGE     L845
 
-L825:
+L846:
 	TESTQ     R10, R10
-	JZ        L826
+	JZ        L847
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VSUBPS    Z1, Z0, Z2
@@ -9650,12 +10049,12 @@ L825:
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L826:
+L847:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L821
+	JNZ  L842
 	VZEROUPPER
 	RET
 
@@ -9680,14 +10079,14 @@ TEXT ·avx512SquaredDifferenceFixedA(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L827:
+L848:
 	VBROADCASTSS (SI), Z0
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L829
+	JLT          L850
 
-L828:
+L849:
 	VMOVUPS (R8)(R12*1), Z1
 	VSUBPS  Z1, Z0, Z2
 	VMULPS  Z2, Z2, Z2
@@ -9707,13 +10106,13 @@ L828:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L828
+	JGE     L849
 
-L829:
+L850:
 	CMPQ R11, $0x10
-	JLT  L831
+	JLT  L852
 
-L830:
+L851:
 	VMOVUPS (R8)(R12*1), Z1
 	VSUBPS  Z1, Z0, Z2
 	VMULPS  Z2, Z2, Z2
@@ -9721,23 +10120,23 @@ L830:
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L830
+	JGE     L851
 
-L831:
+L852:
 	TESTQ     R10, R10
-	JZ        L832
+	JZ        L853
 	VMOVUPS.Z (R8)(R12*1), K1, Z1
 	VSUBPS    Z1, Z0, Z2
 	VMULPS    Z2, Z2, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L832:
+L853:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L827
+	JNZ  L848
 	VZEROUPPER
 	RET
 
@@ -9762,14 +10161,14 @@ TEXT ·avx512SquaredDifferenceFixedB(SB), NOSPLIT, $0-80
 	KMOVW R11, K1
 	MOVQ  (AX), AX
 
-L833:
+L854:
 	VBROADCASTSS (R8), Z1
 	MOVQ         BX, R11
 	XORQ         R12, R12
 	CMPQ         R11, $0x40
-	JLT          L835
+	JLT          L856
 
-L834:
+L855:
 	VMOVUPS (SI)(R12*1), Z0
 	VSUBPS  Z1, Z0, Z2
 	VMULPS  Z2, Z2, Z2
@@ -9789,13 +10188,13 @@ L834:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L834
+	JGE     L855
 
-L835:
+L856:
 	CMPQ R11, $0x10
-	JLT  L837
+	JLT  L858
 
-L836:
+L857:
 	VMOVUPS (SI)(R12*1), Z0
 	VSUBPS  Z1, Z0, Z2
 	VMULPS  Z2, Z2, Z2
@@ -9803,23 +10202,23 @@ L836:
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L836
+	JGE     L857
 
-L837:
+L858:
 	TESTQ     R10, R10
-	JZ        L838
+	JZ        L859
 	VMOVUPS.Z (SI)(R12*1), K1, Z0
 	VSUBPS    Z1, Z0, Z2
 	VMULPS    Z2, Z2, Z2
 	VMOVUPS   Z2, K1, (CX)(R12*1)
 	ADDQ      $0x00000040, R12
 
-L838:
+L859:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	ADDQ R9, R8
 	DECQ AX
-	JNZ  L833
+	JNZ  L854
 	VZEROUPPER
 	RET
 
@@ -9841,13 +10240,13 @@ TEXT ·avx512CopyBothVary(SB), NOSPLIT, $0-80
 	KMOVW R9, K1
 	MOVQ  (AX), AX
 
-L839:
+L860:
 	MOVQ BX, R9
 	XORQ R10, R10
 	CMPQ R9, $0x40
-	JLT  L841
+	JLT  L862
 
-L840:
+L861:
 	VMOVUPS (SI)(R10*1), Z0
 	VMOVAPS Z0, Z2
 	VMOVUPS Z2, (CX)(R10*1)
@@ -9863,34 +10262,34 @@ L840:
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x40, R9
 	CMPQ    R9, $0x40
-	JGE     L840
+	JGE     L861
 
-L841:
+L862:
 	CMPQ R9, $0x10
-	JLT  L843
+	JLT  L864
 
-L842:
+L863:
 	VMOVUPS (SI)(R10*1), Z0
 	VMOVAPS Z0, Z2
 	VMOVUPS Z2, (CX)(R10*1)
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x10, R9
 	CMPQ    R9, $0x10
-	JGE     L842
+	JGE     L863
 
-L843:
+L864:
 	TESTQ     R8, R8
-	JZ        L844
+	JZ        L865
 	VMOVUPS.Z (SI)(R10*1), K1, Z0
 	VMOVAPS   Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R10*1)
 	ADDQ      $0x00000040, R10
 
-L844:
+L865:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	DECQ AX
-	JNZ  L839
+	JNZ  L860
 	VZEROUPPER
 	RET
 
@@ -9912,34 +10311,34 @@ TEXT ·avx512SqrtBothVary(SB), NOSPLIT, $0-80
 	KMOVW R9, K1
 	MOVQ  (AX), AX
 
-L845:
+L866:
 	MOVQ BX, R9
 	XORQ R10, R10
 	CMPQ R9, $0x10
-	JLT  L847
+	JLT  L868
 
-L846:
+L867:
 	VMOVUPS (SI)(R10*1), Z0
 	VSQRTPS Z0, Z2
 	VMOVUPS Z2, (CX)(R10*1)
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x10, R9
 	CMPQ    R9, $0x10
-	JGE     L846
+	JGE     L867
 
-L847:
+L868:
 	TESTQ     R8, R8
-	JZ        L848
+	JZ        L869
 	VMOVUPS.Z (SI)(R10*1), K1, Z0
 	VSQRTPS   Z0, Z2
 	VMOVUPS   Z2, K1, (CX)(R10*1)
 	ADDQ      $0x00000040, R10
 
-L848:
+L869:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	DECQ AX
-	JNZ  L845
+	JNZ  L866
 	VZEROUPPER
 	RET
 
@@ -9961,13 +10360,13 @@ TEXT ·avx512RsqrtBothVary(SB), NOSPLIT, $0-80
 	KMOVW R9, K1
 	MOVQ  (AX), AX
 
-L849:
+L870:
 	MOVQ BX, R9
 	XORQ R10, R10
 	CMPQ R9, $0x10
-	JLT  L851
+	JLT  L872
 
-L850:
+L871:
 	VMOVUPS (SI)(R10*1), Z0
 	VSQRTPS Z0, Z2
 	VMOVUPS constants<>+0(SB), Z3
@@ -9976,11 +10375,11 @@ L850:
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x10, R9
 	CMPQ    R9, $0x10
-	JGE     L850
+	JGE     L871
 
-L851:
+L872:
 	TESTQ     R8, R8
-	JZ        L852
+	JZ        L873
 	VMOVUPS.Z (SI)(R10*1), K1, Z0
 	VSQRTPS   Z0, Z2
 	VMOVUPS   constants<>+0(SB), Z3
@@ -9988,11 +10387,11 @@ L851:
 	VMOVUPS   Z2, K1, (CX)(R10*1)
 	ADDQ      $0x00000040, R10
 
-L852:
+L873:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	DECQ AX
-	JNZ  L849
+	JNZ  L870
 	VZEROUPPER
 	RET
 
@@ -10014,13 +10413,13 @@ TEXT ·avx512ExpBothVary(SB), NOSPLIT, $0-80
 	KMOVW R9, K1
 	MOVQ  (AX), AX
 
-L853:
+L874:
 	MOVQ BX, R9
 	XORQ R10, R10
 	CMPQ R9, $0x10
-	JLT  L855
+	JLT  L876
 
-L854:
+L875:
 	VMOVUPS      (SI)(R10*1), Z0
 	VMOVUPS      constants<>+64(SB), Z3
 	VMAXPS       Z0, Z3, Z0
@@ -10043,11 +10442,11 @@ L854:
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x10, R9
 	CMPQ         R9, $0x10
-	JGE          L854
+	JGE          L875
 
-L855:
+L876:
 	TESTQ        R8, R8
-	JZ           L856
+	JZ           L877
 	VMOVUPS.Z    (SI)(R10*1), K1, Z0
 	VMOVUPS      constants<>+64(SB), Z3
 	VMAXPS       Z0, Z3, Z0
@@ -10069,11 +10468,11 @@ L855:
 	VMOVUPS      Z2, K1, (CX)(R10*1)
 	ADDQ         $0x00000040, R10
 
-L856:
+L877:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	DECQ AX
-	JNZ  L853
+	JNZ  L874
 	VZEROUPPER
 	RET
 
@@ -10095,13 +10494,13 @@ TEXT ·avx512SigmoidBothVary(SB), NOSPLIT, $0-80
 	KMOVW R9, K1
 	MOVQ  (AX), AX
 
-L857:
+L878:
 	MOVQ BX, R9
 	XORQ R10, R10
 	CMPQ R9, $0x10
-	JLT  L859
+	JLT  L880
 
-L858:
+L879:
 	VMOVUPS      (SI)(R10*1), Z0
 	VMULPS       constants<>+704(SB), Z0, Z0
 	VMOVUPS      constants<>+64(SB), Z3
@@ -10128,11 +10527,11 @@ L858:
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x10, R9
 	CMPQ         R9, $0x10
-	JGE          L858
+	JGE          L879
 
-L859:
+L880:
 	TESTQ        R8, R8
-	JZ           L860
+	JZ           L881
 	VMOVUPS.Z    (SI)(R10*1), K1, Z0
 	VMULPS       constants<>+704(SB), Z0, Z0
 	VMOVUPS      constants<>+64(SB), Z3
@@ -10158,11 +10557,11 @@ L859:
 	VMOVUPS      Z2, K1, (CX)(R10*1)
 	ADDQ         $0x00000040, R10
 
-L860:
+L881:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	DECQ AX
-	JNZ  L857
+	JNZ  L878
 	VZEROUPPER
 	RET
 
@@ -10184,13 +10583,13 @@ TEXT ·avx512TanhBothVary(SB), NOSPLIT, $0-80
 	KMOVW R9, K1
 	MOVQ  (AX), AX
 
-L861:
+L882:
 	MOVQ BX, R9
 	XORQ R10, R10
 	CMPQ R9, $0x10
-	JLT  L863
+	JLT  L884
 
-L862:
+L883:
 	VMOVUPS      (SI)(R10*1), Z0
 	VMULPS       constants<>+768(SB), Z0, Z0
 	VMOVUPS      constants<>+64(SB), Z3
@@ -10218,11 +10617,11 @@ L862:
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x10, R9
 	CMPQ         R9, $0x10
-	JGE          L862
+	JGE          L883
 
-L863:
+L884:
 	TESTQ        R8, R8
-	JZ           L864
+	JZ           L885
 	VMOVUPS.Z    (SI)(R10*1), K1, Z0
 	VMULPS       constants<>+768(SB), Z0, Z0
 	VMOVUPS      constants<>+64(SB), Z3
@@ -10249,11 +10648,350 @@ L863:
 	VMOVUPS      Z2, K1, (CX)(R10*1)
 	ADDQ         $0x00000040, R10
 
-L864:
+L885:
 	ADDQ DX, CX
 	ADDQ DI, SI
 	DECQ AX
-	JNZ  L861
+	JNZ  L882
+	VZEROUPPER
+	RET
+
+// func avx512LogBothVary(dst []float32, a []float32, b []float32, grid *Grid)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·avx512LogBothVary(SB), NOSPLIT, $0-80
+	MOVQ  grid+72(FP), AX
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  24(AX), DX
+	SHLQ  $0x02, DX
+	MOVQ  8(AX), BX
+	MOVQ  a_base+24(FP), SI
+	MOVQ  32(AX), DI
+	SHLQ  $0x02, DI
+	MOVQ  BX, R8
+	ANDQ  $0x0f, R8
+	MOVQ  $-1, R9
+	BZHIQ R8, R9, R9
+	KMOVW R9, K1
+	MOVQ  (AX), AX
+
+L886:
+	MOVQ BX, R9
+	XORQ R10, R10
+	CMPQ R9, $0x10
+	JLT  L888
+
+L887:
+	VMOVUPS     (SI)(R10*1), Z0
+	VADDPS      constants<>+896(SB), Z0, Z5
+	VSQRTPS     Z5, Z5
+	VMOVUPS     constants<>+0(SB), Z4
+	VDIVPS      Z5, Z4, Z4
+	VSUBPS      Z4, Z5, Z5
+	VPSUBD      constants<>+960(SB), Z0, Z3
+	VPSRAD      $0x17, Z3, Z3
+	VPSLLD      $0x17, Z3, Z4
+	VPSUBD      Z4, Z0, Z0
+	VCVTDQ2PS   Z3, Z3
+	VSUBPS      constants<>+0(SB), Z0, Z4
+	VADDPS      constants<>+0(SB), Z0, Z0
+	VDIVPS      Z0, Z4, Z4
+	VMULPS      Z4, Z4, Z0
+	VMOVUPS     constants<>+1024(SB), Z2
+	VFMADD213PS constants<>+1088(SB), Z0, Z2
+	VFMADD213PS constants<>+1152(SB), Z0, Z2
+	VFMADD213PS constants<>+832(SB), Z0, Z2
+	VMULPS      Z4, Z2, Z2
+	VFMADD231PS constants<>+320(SB), Z3, Z2
+	VFMADD231PS constants<>+1216(SB), Z5, Z2
+	VMOVUPS     Z2, (CX)(R10*1)
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x10, R9
+	CMPQ        R9, $0x10
+	JGE         L887
+
+L888:
+	TESTQ       R8, R8
+	JZ          L889
+	VMOVUPS.Z   (SI)(R10*1), K1, Z0
+	VADDPS      constants<>+896(SB), Z0, Z5
+	VSQRTPS     Z5, Z5
+	VMOVUPS     constants<>+0(SB), Z4
+	VDIVPS      Z5, Z4, Z4
+	VSUBPS      Z4, Z5, Z5
+	VPSUBD      constants<>+960(SB), Z0, Z3
+	VPSRAD      $0x17, Z3, Z3
+	VPSLLD      $0x17, Z3, Z4
+	VPSUBD      Z4, Z0, Z0
+	VCVTDQ2PS   Z3, Z3
+	VSUBPS      constants<>+0(SB), Z0, Z4
+	VADDPS      constants<>+0(SB), Z0, Z0
+	VDIVPS      Z0, Z4, Z4
+	VMULPS      Z4, Z4, Z0
+	VMOVUPS     constants<>+1024(SB), Z2
+	VFMADD213PS constants<>+1088(SB), Z0, Z2
+	VFMADD213PS constants<>+1152(SB), Z0, Z2
+	VFMADD213PS constants<>+832(SB), Z0, Z2
+	VMULPS      Z4, Z2, Z2
+	VFMADD231PS constants<>+320(SB), Z3, Z2
+	VFMADD231PS constants<>+1216(SB), Z5, Z2
+	VMOVUPS     Z2, K1, (CX)(R10*1)
+	ADDQ        $0x00000040, R10
+
+L889:
+	ADDQ DX, CX
+	ADDQ DI, SI
+	DECQ AX
+	JNZ  L886
+	VZEROUPPER
+	RET
+
+// func avx512Log1pBothVary(dst []float32, a []float32, b []float32, grid *Grid)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·avx512Log1pBothVary(SB), NOSPLIT, $0-80
+	MOVQ  grid+72(FP), AX
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  24(AX), DX
+	SHLQ  $0x02, DX
+	MOVQ  8(AX), BX
+	MOVQ  a_base+24(FP), SI
+	MOVQ  32(AX), DI
+	SHLQ  $0x02, DI
+	MOVQ  BX, R8
+	ANDQ  $0x0f, R8
+	MOVQ  $-1, R9
+	BZHIQ R8, R9, R9
+	KMOVW R9, K1
+	MOVQ  (AX), AX
+
+L890:
+	MOVQ BX, R9
+	XORQ R10, R10
+	CMPQ R9, $0x10
+	JLT  L892
+
+L891:
+	VMOVUPS     (SI)(R10*1), Z0
+	VADDPS      constants<>+0(SB), Z0, Z3
+	VSUBPS      constants<>+0(SB), Z3, Z6
+	VSUBPS      Z6, Z0, Z6
+	VMAXPS      constants<>+1280(SB), Z6, Z6
+	VMINPS      constants<>+1344(SB), Z6, Z6
+	VMOVAPS     Z3, Z0
+	VADDPS      constants<>+896(SB), Z0, Z5
+	VSQRTPS     Z5, Z5
+	VMOVUPS     constants<>+0(SB), Z4
+	VDIVPS      Z5, Z4, Z4
+	VSUBPS      Z4, Z5, Z5
+	VPSUBD      constants<>+960(SB), Z0, Z3
+	VPSRAD      $0x17, Z3, Z3
+	VPSLLD      $0x17, Z3, Z4
+	VPSUBD      Z4, Z0, Z0
+	VCVTDQ2PS   Z3, Z3
+	VSUBPS      constants<>+0(SB), Z0, Z4
+	VADDPS      constants<>+0(SB), Z0, Z0
+	VDIVPS      Z0, Z4, Z4
+	VMULPS      Z4, Z4, Z0
+	VMOVUPS     constants<>+1024(SB), Z2
+	VFMADD213PS constants<>+1088(SB), Z0, Z2
+	VFMADD213PS constants<>+1152(SB), Z0, Z2
+	VFMADD213PS constants<>+832(SB), Z0, Z2
+	VMULPS      Z4, Z2, Z2
+	VFMADD231PS constants<>+320(SB), Z3, Z2
+	VFMADD231PS constants<>+1216(SB), Z5, Z2
+	VADDPS      Z6, Z2, Z2
+	VMOVUPS     Z2, (CX)(R10*1)
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x10, R9
+	CMPQ        R9, $0x10
+	JGE         L891
+
+L892:
+	TESTQ       R8, R8
+	JZ          L893
+	VMOVUPS.Z   (SI)(R10*1), K1, Z0
+	VADDPS      constants<>+0(SB), Z0, Z3
+	VSUBPS      constants<>+0(SB), Z3, Z6
+	VSUBPS      Z6, Z0, Z6
+	VMAXPS      constants<>+1280(SB), Z6, Z6
+	VMINPS      constants<>+1344(SB), Z6, Z6
+	VMOVAPS     Z3, Z0
+	VADDPS      constants<>+896(SB), Z0, Z5
+	VSQRTPS     Z5, Z5
+	VMOVUPS     constants<>+0(SB), Z4
+	VDIVPS      Z5, Z4, Z4
+	VSUBPS      Z4, Z5, Z5
+	VPSUBD      constants<>+960(SB), Z0, Z3
+	VPSRAD      $0x17, Z3, Z3
+	VPSLLD      $0x17, Z3, Z4
+	VPSUBD      Z4, Z0, Z0
+	VCVTDQ2PS   Z3, Z3
+	VSUBPS      constants<>+0(SB), Z0, Z4
+	VADDPS      constants<>+0(SB), Z0, Z0
+	VDIVPS      Z0, Z4, Z4
+	VMULPS      Z4, Z4, Z0
+	VMOVUPS     constants<>+1024(SB), Z2
+	VFMADD213PS constants<>+1088(SB), Z0, Z2
+	VFMADD213PS constants<>+1152(SB), Z0, Z2
+	VFMADD213PS constants<>+832(SB), Z0, Z2
+	VMULPS      Z4, Z2, Z2
+	VFMADD231PS constants<>+320(SB), Z3, Z2
+	VFMADD231PS constants<>+1216(SB), Z5, Z2
+	VADDPS      Z6, Z2, Z2
+	VMOVUPS     Z2, K1, (CX)(R10*1)
+	ADDQ        $0x00000040, R10
+
+L893:
+	ADDQ DX, CX
+	ADDQ DI, SI
+	DECQ AX
+	JNZ  L890
+	VZEROUPPER
+	RET
+
+// func avx512SoftplusBothVary(dst []float32, a []float32, b []float32, grid *Grid)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·avx512SoftplusBothVary(SB), NOSPLIT, $0-80
+	MOVQ  grid+72(FP), AX
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  24(AX), DX
+	SHLQ  $0x02, DX
+	MOVQ  8(AX), BX
+	MOVQ  a_base+24(FP), SI
+	MOVQ  32(AX), DI
+	SHLQ  $0x02, DI
+	MOVQ  BX, R8
+	ANDQ  $0x0f, R8
+	MOVQ  $-1, R9
+	BZHIQ R8, R9, R9
+	KMOVW R9, K1
+	MOVQ  (AX), AX
+
+L894:
+	MOVQ BX, R9
+	XORQ R10, R10
+	CMPQ R9, $0x10
+	JLT  L896
+
+L895:
+	VMOVUPS      (SI)(R10*1), Z0
+	VMAXPS       constants<>+896(SB), Z0, Z7
+	VMULPS       constants<>+704(SB), Z0, Z2
+	VMINPS       Z2, Z0, Z0
+	VMOVUPS      constants<>+64(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VMOVUPS      constants<>+128(SB), Z3
+	VMINPS       Z0, Z3, Z0
+	VMOVUPS      constants<>+192(SB), Z4
+	VFMADD231PS  constants<>+256(SB), Z0, Z4
+	VSUBPS       constants<>+192(SB), Z4, Z3
+	VFNMADD231PS constants<>+320(SB), Z3, Z0
+	VPSLLD       $0x17, Z4, Z4
+	VMOVUPS      constants<>+384(SB), Z2
+	VFMADD213PS  constants<>+448(SB), Z0, Z2
+	VFMADD213PS  constants<>+512(SB), Z0, Z2
+	VFMADD213PS  constants<>+576(SB), Z0, Z2
+	VFMADD213PS  constants<>+640(SB), Z0, Z2
+	VFMADD213PS  constants<>+0(SB), Z0, Z2
+	VFMADD213PS  constants<>+0(SB), Z0, Z2
+	VMULPS       Z4, Z2, Z2
+	VMOVAPS      Z2, Z0
+	VADDPS       constants<>+0(SB), Z0, Z3
+	VSUBPS       constants<>+0(SB), Z3, Z6
+	VSUBPS       Z6, Z0, Z6
+	VMAXPS       constants<>+1280(SB), Z6, Z6
+	VMINPS       constants<>+1344(SB), Z6, Z6
+	VMOVAPS      Z3, Z0
+	VADDPS       constants<>+896(SB), Z0, Z5
+	VSQRTPS      Z5, Z5
+	VMOVUPS      constants<>+0(SB), Z4
+	VDIVPS       Z5, Z4, Z4
+	VSUBPS       Z4, Z5, Z5
+	VPSUBD       constants<>+960(SB), Z0, Z3
+	VPSRAD       $0x17, Z3, Z3
+	VPSLLD       $0x17, Z3, Z4
+	VPSUBD       Z4, Z0, Z0
+	VCVTDQ2PS    Z3, Z3
+	VSUBPS       constants<>+0(SB), Z0, Z4
+	VADDPS       constants<>+0(SB), Z0, Z0
+	VDIVPS       Z0, Z4, Z4
+	VMULPS       Z4, Z4, Z0
+	VMOVUPS      constants<>+1024(SB), Z2
+	VFMADD213PS  constants<>+1088(SB), Z0, Z2
+	VFMADD213PS  constants<>+1152(SB), Z0, Z2
+	VFMADD213PS  constants<>+832(SB), Z0, Z2
+	VMULPS       Z4, Z2, Z2
+	VFMADD231PS  constants<>+320(SB), Z3, Z2
+	VFMADD231PS  constants<>+1216(SB), Z5, Z2
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z2, Z2
+	VMOVUPS      Z2, (CX)(R10*1)
+	ADDQ         $0x00000040, R10
+	SUBQ         $0x10, R9
+	CMPQ         R9, $0x10
+	JGE          L895
+
+L896:
+	TESTQ        R8, R8
+	JZ           L897
+	VMOVUPS.Z    (SI)(R10*1), K1, Z0
+	VMAXPS       constants<>+896(SB), Z0, Z7
+	VMULPS       constants<>+704(SB), Z0, Z2
+	VMINPS       Z2, Z0, Z0
+	VMOVUPS      constants<>+64(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VMOVUPS      constants<>+128(SB), Z3
+	VMINPS       Z0, Z3, Z0
+	VMOVUPS      constants<>+192(SB), Z4
+	VFMADD231PS  constants<>+256(SB), Z0, Z4
+	VSUBPS       constants<>+192(SB), Z4, Z3
+	VFNMADD231PS constants<>+320(SB), Z3, Z0
+	VPSLLD       $0x17, Z4, Z4
+	VMOVUPS      constants<>+384(SB), Z2
+	VFMADD213PS  constants<>+448(SB), Z0, Z2
+	VFMADD213PS  constants<>+512(SB), Z0, Z2
+	VFMADD213PS  constants<>+576(SB), Z0, Z2
+	VFMADD213PS  constants<>+640(SB), Z0, Z2
+	VFMADD213PS  constants<>+0(SB), Z0, Z2
+	VFMADD213PS  constants<>+0(SB), Z0, Z2
+	VMULPS       Z4, Z2, Z2
+	VMOVAPS      Z2, Z0
+	VADDPS       constants<>+0(SB), Z0, Z3
+	VSUBPS       constants<>+0(SB), Z3, Z6
+	VSUBPS       Z6, Z0, Z6
+	VMAXPS       constants<>+1280(SB), Z6, Z6
+	VMINPS       constants<>+1344(SB), Z6, Z6
+	VMOVAPS      Z3, Z0
+	VADDPS       constants<>+896(SB), Z0, Z5
+	VSQRTPS      Z5, Z5
+	VMOVUPS      constants<>+0(SB), Z4
+	VDIVPS       Z5, Z4, Z4
+	VSUBPS       Z4, Z5, Z5
+	VPSUBD       constants<>+960(SB), Z0, Z3
+	VPSRAD       $0x17, Z3, Z3
+	VPSLLD       $0x17, Z3, Z4
+	VPSUBD       Z4, Z0, Z0
+	VCVTDQ2PS    Z3, Z3
+	VSUBPS       constants<>+0(SB), Z0, Z4
+	VADDPS       constants<>+0(SB), Z0, Z0
+	VDIVPS       Z0, Z4, Z4
+	VMULPS       Z4, Z4, Z0
+	VMOVUPS      constants<>+1024(SB), Z2
+	VFMADD213PS  constants<>+1088(SB), Z0, Z2
+	VFMADD213PS  constants<>+1152(SB), Z0, Z2
+	VFMADD213PS  constants<>+832(SB), Z0, Z2
+	VMULPS       Z4, Z2, Z2
+	VFMADD231PS  constants<>+320(SB), Z3, Z2
+	VFMADD231PS  constants<>+1216(SB), Z5, Z2
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z2, Z2
+	VMOVUPS      Z2, K1, (CX)(R10*1)
+	ADDQ         $0x00000040, R10
+
+L897:
+	ADDQ DX, CX
+	ADDQ DI, SI
+	DECQ AX
+	JNZ  L894
 	VZEROUPPER
 	RET
 
@@ -10276,14 +11014,14 @@ TEXT ·avx512AddMiddle(SB), NOSPLIT, $0-80
 	KMOVW R10, K1
 	MOVQ  (AX), AX
 
-L865:
+L898:
 	MOVQ BX, R10
 	MOVQ DX, R11
 	MOVQ CX, R12
 	CMPQ R10, $0x40
-	JLT  L867
+	JLT  L900
 
-L866:
+L899:
 	VMOVUPS constants<>+896(SB), Z0
 	VMOVUPS constants<>+896(SB), Z1
 	VMOVUPS constants<>+896(SB), Z2
@@ -10291,7 +11029,7 @@ L866:
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L868:
+L901:
 	VMOVUPS (R13), Z4
 	VADDPS  Z4, Z0, Z0
 	VMOVUPS 64(R13), Z4
@@ -10302,7 +11040,7 @@ L868:
 	VADDPS  Z4, Z3, Z3
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L868
+	JNZ     L901
 	VMOVUPS Z0, (R12)
 	VMOVUPS Z1, 64(R12)
 	VMOVUPS Z2, 128(R12)
@@ -10311,52 +11049,52 @@ L868:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R10
 	CMPQ    R10, $0x40
-	JGE     L866
+	JGE     L899
 
-L867:
+L900:
 	CMPQ R10, $0x10
-	JLT  L870
+	JLT  L903
 
-L869:
+L902:
 	VMOVUPS constants<>+896(SB), Z0
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L871:
+L904:
 	VMOVUPS (R13), Z4
 	VADDPS  Z4, Z0, Z0
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L871
+	JNZ     L904
 	VMOVUPS Z0, (R12)
 	ADDQ    $0x00000040, R11
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R10
 	CMPQ    R10, $0x10
-	JGE     L869
+	JGE     L902
 
-L870:
+L903:
 	TESTQ   R9, R9
-	JZ      L872
+	JZ      L905
 	VMOVUPS constants<>+896(SB), Z0
 	MOVQ    R11, R10
 	MOVQ    DI, R13
 
-L873:
+L906:
 	VMOVUPS.Z (R10), K1, Z4
 	VADDPS    Z4, Z0, Z0
 	ADDQ      SI, R10
 	DECQ      R13
-	JNZ       L873
+	JNZ       L906
 	VMOVUPS   Z0, K1, (R12)
 	ADDQ      $0x00000040, R11
 	ADDQ      $0x00000040, R12
 
-L872:
+L905:
 	ADDQ R8, DX
 	ADDQ SI, CX
 	DECQ AX
-	JNZ  L865
+	JNZ  L898
 	VZEROUPPER
 	RET
 
@@ -10374,13 +11112,13 @@ TEXT ·avx512AddLast(SB), NOSPLIT, $0-80
 	KMOVW DI, K1
 	MOVQ  (AX), AX
 
-L874:
+L907:
 	MOVQ    BX, DI
 	VMOVUPS constants<>+896(SB), Z0
 	CMPQ    DI, $0x40
-	JLT     L876
+	JLT     L909
 
-L875:
+L908:
 	VMOVUPS (DX), Z1
 	VADDPS  64(DX), Z1, Z1
 	VMOVUPS 128(DX), Z2
@@ -10390,28 +11128,28 @@ L875:
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x40, DI
 	CMPQ    DI, $0x40
-	JGE     L875
+	JGE     L908
 
-L876:
+L909:
 	CMPQ DI, $0x10
-	JLT  L878
+	JLT  L911
 
-L877:
+L910:
 	VADDPS (DX), Z0, Z0
 	ADDQ   $0x00000040, DX
 	SUBQ   $0x10, DI
 	CMPQ   DI, $0x10
-	JGE    L877
+	JGE    L910
 
-L878:
+L911:
 	TESTQ     SI, SI
-	JZ        L879
+	JZ        L912
 	VMOVUPS.Z (DX), K1, Z1
 	VADDPS    Z1, Z0, Z1
 	VMOVAPS   Z1, K1, Z0
 	LEAQ      (DX)(SI*4), DX
 
-L879:
+L912:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
@@ -10423,7 +11161,7 @@ L879:
 	VMOVSS        X0, (CX)
 	ADDQ          $0x00000004, CX
 	DECQ          AX
-	JNZ           L874
+	JNZ           L907
 	VZEROUPPER
 	RET
 
@@ -10446,14 +11184,14 @@ TEXT ·avx512MulMiddle(SB), NOSPLIT, $0-80
 	KMOVW R10, K1
 	MOVQ  (AX), AX
 
-L880:
+L913:
 	MOVQ BX, R10
 	MOVQ DX, R11
 	MOVQ CX, R12
 	CMPQ R10, $0x40
-	JLT  L882
+	JLT  L915
 
-L881:
+L914:
 	VMOVUPS constants<>+0(SB), Z0
 	VMOVUPS constants<>+0(SB), Z1
 	VMOVUPS constants<>+0(SB), Z2
@@ -10461,7 +11199,7 @@ L881:
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L883:
+L916:
 	VMOVUPS (R13), Z4
 	VMULPS  Z4, Z0, Z0
 	VMOVUPS 64(R13), Z4
@@ -10472,7 +11210,7 @@ L883:
 	VMULPS  Z4, Z3, Z3
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L883
+	JNZ     L916
 	VMOVUPS Z0, (R12)
 	VMOVUPS Z1, 64(R12)
 	VMOVUPS Z2, 128(R12)
@@ -10481,52 +11219,52 @@ L883:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R10
 	CMPQ    R10, $0x40
-	JGE     L881
+	JGE     L914
 
-L882:
+L915:
 	CMPQ R10, $0x10
-	JLT  L885
+	JLT  L918
 
-L884:
+L917:
 	VMOVUPS constants<>+0(SB), Z0
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L886:
+L919:
 	VMOVUPS (R13), Z4
 	VMULPS  Z4, Z0, Z0
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L886
+	JNZ     L919
 	VMOVUPS Z0, (R12)
 	ADDQ    $0x00000040, R11
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R10
 	CMPQ    R10, $0x10
-	JGE     L884
+	JGE     L917
 
-L885:
+L918:
 	TESTQ   R9, R9
-	JZ      L887
+	JZ      L920
 	VMOVUPS constants<>+0(SB), Z0
 	MOVQ    R11, R10
 	MOVQ    DI, R13
 
-L888:
+L921:
 	VMOVUPS.Z (R10), K1, Z4
 	VMULPS    Z4, Z0, Z0
 	ADDQ      SI, R10
 	DECQ      R13
-	JNZ       L888
+	JNZ       L921
 	VMOVUPS   Z0, K1, (R12)
 	ADDQ      $0x00000040, R11
 	ADDQ      $0x00000040, R12
 
-L887:
+L920:
 	ADDQ R8, DX
 	ADDQ SI, CX
 	DECQ AX
-	JNZ  L880
+	JNZ  L913
 	VZEROUPPER
 	RET
 
@@ -10544,13 +11282,13 @@ TEXT ·avx512MulLast(SB), NOSPLIT, $0-80
 	KMOVW DI, K1
 	MOVQ  (AX), AX
 
-L889:
+L922:
 	MOVQ    BX, DI
 	VMOVUPS constants<>+0(SB), Z0
 	CMPQ    DI, $0x40
-	JLT     L891
+	JLT     L924
 
-L890:
+L923:
 	VMOVUPS (DX), Z1
 	VMULPS  64(DX), Z1, Z1
 	VMOVUPS 128(DX), Z2
@@ -10560,28 +11298,28 @@ L890:
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x40, DI
 	CMPQ    DI, $0x40
-	JGE     L890
+	JGE     L923
 
-L891:
+L924:
 	CMPQ DI, $0x10
-	JLT  L893
+	JLT  L926
 
-L892:
+L925:
 	VMULPS (DX), Z0, Z0
 	ADDQ   $0x00000040, DX
 	SUBQ   $0x10, DI
 	CMPQ   DI, $0x10
-	JGE    L892
+	JGE    L925
 
-L893:
+L926:
 	TESTQ     SI, SI
-	JZ        L894
+	JZ        L927
 	VMOVUPS.Z (DX), K1, Z1
 	VMULPS    Z1, Z0, Z1
 	VMOVAPS   Z1, K1, Z0
 	LEAQ      (DX)(SI*4), DX
 
-L894:
+L927:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMULPS        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
@@ -10593,7 +11331,7 @@ L894:
 	VMOVSS        X0, (CX)
 	ADDQ          $0x00000004, CX
 	DECQ          AX
-	JNZ           L889
+	JNZ           L922
 	VZEROUPPER
 	RET
 
@@ -10616,22 +11354,22 @@ TEXT ·avx512MaxMiddle(SB), NOSPLIT, $0-80
 	KMOVW R10, K1
 	MOVQ  (AX), AX
 
-L895:
+L928:
 	MOVQ BX, R10
 	MOVQ DX, R11
 	MOVQ CX, R12
 	CMPQ R10, $0x40
-	JLT  L897
+	JLT  L930
 
-L896:
-	VMOVUPS constants<>+960(SB), Z0
-	VMOVUPS constants<>+960(SB), Z1
-	VMOVUPS constants<>+960(SB), Z2
-	VMOVUPS constants<>+960(SB), Z3
+L929:
+	VMOVUPS constants<>+1408(SB), Z0
+	VMOVUPS constants<>+1408(SB), Z1
+	VMOVUPS constants<>+1408(SB), Z2
+	VMOVUPS constants<>+1408(SB), Z3
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L898:
+L931:
 	VMOVUPS (R13), Z4
 	VMAXPS  Z4, Z0, Z0
 	VMOVUPS 64(R13), Z4
@@ -10642,7 +11380,7 @@ L898:
 	VMAXPS  Z4, Z3, Z3
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L898
+	JNZ     L931
 	VMOVUPS Z0, (R12)
 	VMOVUPS Z1, 64(R12)
 	VMOVUPS Z2, 128(R12)
@@ -10651,52 +11389,52 @@ L898:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R10
 	CMPQ    R10, $0x40
-	JGE     L896
+	JGE     L929
 
-L897:
+L930:
 	CMPQ R10, $0x10
-	JLT  L900
+	JLT  L933
 
-L899:
-	VMOVUPS constants<>+960(SB), Z0
+L932:
+	VMOVUPS constants<>+1408(SB), Z0
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L901:
+L934:
 	VMOVUPS (R13), Z4
 	VMAXPS  Z4, Z0, Z0
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L901
+	JNZ     L934
 	VMOVUPS Z0, (R12)
 	ADDQ    $0x00000040, R11
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R10
 	CMPQ    R10, $0x10
-	JGE     L899
+	JGE     L932
 
-L900:
+L933:
 	TESTQ   R9, R9
-	JZ      L902
-	VMOVUPS constants<>+960(SB), Z0
+	JZ      L935
+	VMOVUPS constants<>+1408(SB), Z0
 	MOVQ    R11, R10
 	MOVQ    DI, R13
 
-L903:
+L936:
 	VMOVUPS.Z (R10), K1, Z4
 	VMAXPS    Z4, Z0, Z0
 	ADDQ      SI, R10
 	DECQ      R13
-	JNZ       L903
+	JNZ       L936
 	VMOVUPS   Z0, K1, (R12)
 	ADDQ      $0x00000040, R11
 	ADDQ      $0x00000040, R12
 
-L902:
+L935:
 	ADDQ R8, DX
 	ADDQ SI, CX
 	DECQ AX
-	JNZ  L895
+	JNZ  L928
 	VZEROUPPER
 	RET
 
@@ -10714,13 +11452,13 @@ TEXT ·avx512MaxLast(SB), NOSPLIT, $0-80
 	KMOVW DI, K1
 	MOVQ  (AX), AX
 
-L904:
+L937:
 	MOVQ    BX, DI
-	VMOVUPS constants<>+960(SB), Z0
+	VMOVUPS constants<>+1408(SB), Z0
 	CMPQ    DI, $0x40
-	JLT     L906
+	JLT     L939
 
-L905:
+L938:
 	VMOVUPS (DX), Z1
 	VMAXPS  64(DX), Z1, Z1
 	VMOVUPS 128(DX), Z2
@@ -10730,28 +11468,28 @@ L905:
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x40, DI
 	CMPQ    DI, $0x40
-	JGE     L905
+	JGE     L938
 
-L906:
+L939:
 	CMPQ DI, $0x10
-	JLT  L908
+	JLT  L941
 
-L907:
+L940:
 	VMAXPS (DX), Z0, Z0
 	ADDQ   $0x00000040, DX
 	SUBQ   $0x10, DI
 	CMPQ   DI, $0x10
-	JGE    L907
+	JGE    L940
 
-L908:
+L941:
 	TESTQ     SI, SI
-	JZ        L909
+	JZ        L942
 	VMOVUPS.Z (DX), K1, Z1
 	VMAXPS    Z1, Z0, Z1
 	VMOVAPS   Z1, K1, Z0
 	LEAQ      (DX)(SI*4), DX
 
-L909:
+L942:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMAXPS        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
@@ -10763,7 +11501,7 @@ L909:
 	VMOVSS        X0, (CX)
 	ADDQ          $0x00000004, CX
 	DECQ          AX
-	JNZ           L904
+	JNZ           L937
 	VZEROUPPER
 	RET
 
@@ -10786,22 +11524,22 @@ TEXT ·avx512MinMiddle(SB), NOSPLIT, $0-80
 	KMOVW R10, K1
 	MOVQ  (AX), AX
 
-L910:
+L943:
 	MOVQ BX, R10
 	MOVQ DX, R11
 	MOVQ CX, R12
 	CMPQ R10, $0x40
-	JLT  L912
+	JLT  L945
 
-L911:
-	VMOVUPS constants<>+1024(SB), Z0
-	VMOVUPS constants<>+1024(SB), Z1
-	VMOVUPS constants<>+1024(SB), Z2
-	VMOVUPS constants<>+1024(SB), Z3
+L944:
+	VMOVUPS constants<>+1472(SB), Z0
+	VMOVUPS constants<>+1472(SB), Z1
+	VMOVUPS constants<>+1472(SB), Z2
+	VMOVUPS constants<>+1472(SB), Z3
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L913:
+L946:
 	VMOVUPS (R13), Z4
 	VMINPS  Z4, Z0, Z0
 	VMOVUPS 64(R13), Z4
@@ -10812,7 +11550,7 @@ L913:
 	VMINPS  Z4, Z3, Z3
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L913
+	JNZ     L946
 	VMOVUPS Z0, (R12)
 	VMOVUPS Z1, 64(R12)
 	VMOVUPS Z2, 128(R12)
@@ -10821,52 +11559,52 @@ L913:
 	ADDQ    $0x00000100, R12
 	SUBQ    $0x40, R10
 	CMPQ    R10, $0x40
-	JGE     L911
+	JGE     L944
 
-L912:
+L945:
 	CMPQ R10, $0x10
-	JLT  L915
+	JLT  L948
 
-L914:
-	VMOVUPS constants<>+1024(SB), Z0
+L947:
+	VMOVUPS constants<>+1472(SB), Z0
 	MOVQ    R11, R13
 	MOVQ    DI, R14
 
-L916:
+L949:
 	VMOVUPS (R13), Z4
 	VMINPS  Z4, Z0, Z0
 	ADDQ    SI, R13
 	DECQ    R14
-	JNZ     L916
+	JNZ     L949
 	VMOVUPS Z0, (R12)
 	ADDQ    $0x00000040, R11
 	ADDQ    $0x00000040, R12
 	SUBQ    $0x10, R10
 	CMPQ    R10, $0x10
-	JGE     L914
+	JGE     L947
 
-L915:
+L948:
 	TESTQ   R9, R9
-	JZ      L917
-	VMOVUPS constants<>+1024(SB), Z0
+	JZ      L950
+	VMOVUPS constants<>+1472(SB), Z0
 	MOVQ    R11, R10
 	MOVQ    DI, R13
 
-L918:
+L951:
 	VMOVUPS.Z (R10), K1, Z4
 	VMINPS    Z4, Z0, Z0
 	ADDQ      SI, R10
 	DECQ      R13
-	JNZ       L918
+	JNZ       L951
 	VMOVUPS   Z0, K1, (R12)
 	ADDQ      $0x00000040, R11
 	ADDQ      $0x00000040, R12
 
-L917:
+L950:
 	ADDQ R8, DX
 	ADDQ SI, CX
 	DECQ AX
-	JNZ  L910
+	JNZ  L943
 	VZEROUPPER
 	RET
 
@@ -10884,13 +11622,13 @@ TEXT ·avx512MinLast(SB), NOSPLIT, $0-80
 	KMOVW DI, K1
 	MOVQ  (AX), AX
 
-L919:
+L952:
 	MOVQ    BX, DI
-	VMOVUPS constants<>+1024(SB), Z0
+	VMOVUPS constants<>+1472(SB), Z0
 	CMPQ    DI, $0x40
-	JLT     L921
+	JLT     L954
 
-L920:
+L953:
 	VMOVUPS (DX), Z1
 	VMINPS  64(DX), Z1, Z1
 	VMOVUPS 128(DX), Z2
@@ -10900,28 +11638,28 @@ L920:
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x40, DI
 	CMPQ    DI, $0x40
-	JGE     L920
+	JGE     L953
 
-L921:
+L954:
 	CMPQ DI, $0x10
-	JLT  L923
+	JLT  L956
 
-L922:
+L955:
 	VMINPS (DX), Z0, Z0
 	ADDQ   $0x00000040, DX
 	SUBQ   $0x10, DI
 	CMPQ   DI, $0x10
-	JGE    L922
+	JGE    L955
 
-L923:
+L956:
 	TESTQ     SI, SI
-	JZ        L924
+	JZ        L957
 	VMOVUPS.Z (DX), K1, Z1
 	VMINPS    Z1, Z0, Z1
 	VMOVAPS   Z1, K1, Z0
 	LEAQ      (DX)(SI*4), DX
 
-L924:
+L957:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMINPS        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
@@ -10933,7 +11671,7 @@ L924:
 	VMOVSS        X0, (CX)
 	ADDQ          $0x00000004, CX
 	DECQ          AX
-	JNZ           L919
+	JNZ           L952
 	VZEROUPPER
 	RET
 
@@ -10957,9 +11695,9 @@ TEXT ·avx512PartPanel1(SB), NOSPLIT, $0-112
 	MOVQ  40(AX), R9
 	SHLQ  $0x02, R9
 	CMPQ  SI, $0x06
-	JLT   L926
+	JLT   L959
 
-L925:
+L958:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -10977,7 +11715,7 @@ L925:
 	VXORPS X5, X5, X5
 	MOVQ   16(AX), R13
 
-L927:
+L960:
 	VMOVUPS.Z    (R12), K1, Z12
 	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z12, Z14, Z0
@@ -10995,10 +11733,10 @@ L927:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L927
+	JNZ          L960
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L928
+	JZ           L961
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS.Z    (BX), K1, Z12
@@ -11020,10 +11758,10 @@ L927:
 	VADDPS       Z12, Z5, Z5
 	ADDQ         R10, BX
 
-L928:
+L961:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L929
+	JZ     L962
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
@@ -11032,7 +11770,7 @@ L928:
 	VMAXPS Z4, Z12, Z4
 	VMAXPS Z5, Z12, Z5
 
-L929:
+L962:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, K1, (CX)
@@ -11049,13 +11787,13 @@ L929:
 	ADDQ    R10, CX
 	SUBQ    $0x06, SI
 	CMPQ    SI, $0x06
-	JGE     L925
+	JGE     L958
 
-L926:
+L959:
 	CMPQ SI, $0x05
-	JLT  L931
+	JLT  L964
 
-L930:
+L963:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -11071,7 +11809,7 @@ L930:
 	VXORPS X4, X4, X4
 	MOVQ   16(AX), R13
 
-L932:
+L965:
 	VMOVUPS.Z    (R12), K1, Z12
 	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z12, Z14, Z0
@@ -11087,10 +11825,10 @@ L932:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L932
+	JNZ          L965
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L933
+	JZ           L966
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS.Z    (BX), K1, Z12
@@ -11109,10 +11847,10 @@ L932:
 	VADDPS       Z12, Z4, Z4
 	ADDQ         R10, BX
 
-L933:
+L966:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L934
+	JZ     L967
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
@@ -11120,7 +11858,7 @@ L933:
 	VMAXPS Z3, Z12, Z3
 	VMAXPS Z4, Z12, Z4
 
-L934:
+L967:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, K1, (CX)
@@ -11135,13 +11873,13 @@ L934:
 	ADDQ    R10, CX
 	SUBQ    $0x05, SI
 	CMPQ    SI, $0x05
-	JGE     L930
+	JGE     L963
 
-L931:
+L964:
 	CMPQ SI, $0x04
-	JLT  L936
+	JLT  L969
 
-L935:
+L968:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -11155,7 +11893,7 @@ L935:
 	VXORPS X3, X3, X3
 	MOVQ   16(AX), R13
 
-L937:
+L970:
 	VMOVUPS.Z    (R12), K1, Z12
 	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z12, Z14, Z0
@@ -11169,10 +11907,10 @@ L937:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L937
+	JNZ          L970
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L938
+	JZ           L971
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS.Z    (BX), K1, Z12
@@ -11188,17 +11926,17 @@ L937:
 	VADDPS       Z12, Z3, Z3
 	ADDQ         R10, BX
 
-L938:
+L971:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L939
+	JZ     L972
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
 	VMAXPS Z2, Z12, Z2
 	VMAXPS Z3, Z12, Z3
 
-L939:
+L972:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, K1, (CX)
@@ -11211,13 +11949,13 @@ L939:
 	ADDQ    R10, CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     L935
+	JGE     L968
 
-L936:
+L969:
 	CMPQ SI, $0x03
-	JLT  L941
+	JLT  L974
 
-L940:
+L973:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -11228,7 +11966,7 @@ L940:
 	VXORPS X2, X2, X2
 	MOVQ   16(AX), R12
 
-L942:
+L975:
 	VMOVUPS.Z    (R11), K1, Z12
 	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z12, Z14, Z0
@@ -11239,10 +11977,10 @@ L942:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L942
+	JNZ          L975
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L943
+	JZ           L976
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS.Z    (BX), K1, Z12
@@ -11255,16 +11993,16 @@ L942:
 	VADDPS       Z12, Z2, Z2
 	ADDQ         R10, BX
 
-L943:
+L976:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L944
+	JZ     L977
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
 	VMAXPS Z2, Z12, Z2
 
-L944:
+L977:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, K1, (CX)
@@ -11275,13 +12013,13 @@ L944:
 	ADDQ    R10, CX
 	SUBQ    $0x03, SI
 	CMPQ    SI, $0x03
-	JGE     L940
+	JGE     L973
 
-L941:
+L974:
 	CMPQ SI, $0x02
-	JLT  L946
+	JLT  L979
 
-L945:
+L978:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -11290,7 +12028,7 @@ L945:
 	VXORPS X1, X1, X1
 	MOVQ   16(AX), R12
 
-L947:
+L980:
 	VMOVUPS.Z    (R11), K1, Z12
 	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z12, Z14, Z0
@@ -11299,10 +12037,10 @@ L947:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L947
+	JNZ          L980
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L948
+	JZ           L981
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS.Z    (BX), K1, Z12
@@ -11312,15 +12050,15 @@ L947:
 	VADDPS       Z12, Z1, Z1
 	ADDQ         R10, BX
 
-L948:
+L981:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L949
+	JZ     L982
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
 
-L949:
+L982:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, K1, (CX)
@@ -11329,53 +12067,53 @@ L949:
 	ADDQ    R10, CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     L945
+	JGE     L978
 
-L946:
+L979:
 	CMPQ SI, $0x01
-	JLT  L951
+	JLT  L984
 
-L950:
+L983:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	MOVQ   b_base+48(FP), R11
 	VXORPS X0, X0, X0
 	MOVQ   16(AX), R12
 
-L952:
+L985:
 	VMOVUPS.Z    (R11), K1, Z12
 	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z12, Z14, Z0
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L952
+	JNZ          L985
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L953
+	JZ           L986
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS.Z    (BX), K1, Z12
 	VADDPS       Z12, Z0, Z0
 	ADDQ         R10, BX
 
-L953:
+L986:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L954
+	JZ     L987
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 
-L954:
+L987:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, K1, (CX)
 	ADDQ    R10, CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     L950
+	JGE     L983
 
-L951:
+L984:
 	VZEROUPPER
 	RET
 
@@ -11394,9 +12132,9 @@ TEXT ·avx512Panel1(SB), NOSPLIT, $0-112
 	MOVQ 40(AX), R9
 	SHLQ $0x02, R9
 	CMPQ SI, $0x06
-	JLT  L956
+	JLT  L989
 
-L955:
+L988:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -11414,7 +12152,7 @@ L955:
 	VXORPS X5, X5, X5
 	MOVQ   16(AX), R13
 
-L957:
+L990:
 	VMOVUPS      (R12), Z12
 	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z12, Z14, Z0
@@ -11432,10 +12170,10 @@ L957:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L957
+	JNZ          L990
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L958
+	JZ           L991
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -11457,10 +12195,10 @@ L957:
 	VADDPS       Z12, Z5, Z5
 	ADDQ         R10, BX
 
-L958:
+L991:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L959
+	JZ     L992
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
@@ -11469,7 +12207,7 @@ L958:
 	VMAXPS Z4, Z12, Z4
 	VMAXPS Z5, Z12, Z5
 
-L959:
+L992:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -11486,13 +12224,13 @@ L959:
 	ADDQ    R10, CX
 	SUBQ    $0x06, SI
 	CMPQ    SI, $0x06
-	JGE     L955
+	JGE     L988
 
-L956:
+L989:
 	CMPQ SI, $0x05
-	JLT  L961
+	JLT  L994
 
-L960:
+L993:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -11508,7 +12246,7 @@ L960:
 	VXORPS X4, X4, X4
 	MOVQ   16(AX), R13
 
-L962:
+L995:
 	VMOVUPS      (R12), Z12
 	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z12, Z14, Z0
@@ -11524,10 +12262,10 @@ L962:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L962
+	JNZ          L995
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L963
+	JZ           L996
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -11546,10 +12284,10 @@ L962:
 	VADDPS       Z12, Z4, Z4
 	ADDQ         R10, BX
 
-L963:
+L996:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L964
+	JZ     L997
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
@@ -11557,7 +12295,7 @@ L963:
 	VMAXPS Z3, Z12, Z3
 	VMAXPS Z4, Z12, Z4
 
-L964:
+L997:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -11572,13 +12310,13 @@ L964:
 	ADDQ    R10, CX
 	SUBQ    $0x05, SI
 	CMPQ    SI, $0x05
-	JGE     L960
+	JGE     L993
 
-L961:
+L994:
 	CMPQ SI, $0x04
-	JLT  L966
+	JLT  L999
 
-L965:
+L998:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -11592,7 +12330,7 @@ L965:
 	VXORPS X3, X3, X3
 	MOVQ   16(AX), R13
 
-L967:
+L1000:
 	VMOVUPS      (R12), Z12
 	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z12, Z14, Z0
@@ -11606,10 +12344,10 @@ L967:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L967
+	JNZ          L1000
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L968
+	JZ           L1001
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -11625,17 +12363,17 @@ L967:
 	VADDPS       Z12, Z3, Z3
 	ADDQ         R10, BX
 
-L968:
+L1001:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L969
+	JZ     L1002
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
 	VMAXPS Z2, Z12, Z2
 	VMAXPS Z3, Z12, Z3
 
-L969:
+L1002:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -11648,13 +12386,13 @@ L969:
 	ADDQ    R10, CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     L965
+	JGE     L998
 
-L966:
+L999:
 	CMPQ SI, $0x03
-	JLT  L971
+	JLT  L1004
 
-L970:
+L1003:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -11665,7 +12403,7 @@ L970:
 	VXORPS X2, X2, X2
 	MOVQ   16(AX), R12
 
-L972:
+L1005:
 	VMOVUPS      (R11), Z12
 	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z12, Z14, Z0
@@ -11676,10 +12414,10 @@ L972:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L972
+	JNZ          L1005
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L973
+	JZ           L1006
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -11692,16 +12430,16 @@ L972:
 	VADDPS       Z12, Z2, Z2
 	ADDQ         R10, BX
 
-L973:
+L1006:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L974
+	JZ     L1007
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
 	VMAXPS Z2, Z12, Z2
 
-L974:
+L1007:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -11712,13 +12450,13 @@ L974:
 	ADDQ    R10, CX
 	SUBQ    $0x03, SI
 	CMPQ    SI, $0x03
-	JGE     L970
+	JGE     L1003
 
-L971:
+L1004:
 	CMPQ SI, $0x02
-	JLT  L976
+	JLT  L1009
 
-L975:
+L1008:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -11727,7 +12465,7 @@ L975:
 	VXORPS X1, X1, X1
 	MOVQ   16(AX), R12
 
-L977:
+L1010:
 	VMOVUPS      (R11), Z12
 	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z12, Z14, Z0
@@ -11736,10 +12474,10 @@ L977:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L977
+	JNZ          L1010
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L978
+	JZ           L1011
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -11749,15 +12487,15 @@ L977:
 	VADDPS       Z12, Z1, Z1
 	ADDQ         R10, BX
 
-L978:
+L1011:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L979
+	JZ     L1012
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
 
-L979:
+L1012:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -11766,53 +12504,53 @@ L979:
 	ADDQ    R10, CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     L975
+	JGE     L1008
 
-L976:
+L1009:
 	CMPQ SI, $0x01
-	JLT  L981
+	JLT  L1014
 
-L980:
+L1013:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	MOVQ   b_base+48(FP), R11
 	VXORPS X0, X0, X0
 	MOVQ   16(AX), R12
 
-L982:
+L1015:
 	VMOVUPS      (R11), Z12
 	VBROADCASTSS (R10), Z14
 	VFMADD231PS  Z12, Z14, Z0
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L982
+	JNZ          L1015
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L983
+	JZ           L1016
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
 	VADDPS       Z12, Z0, Z0
 	ADDQ         R10, BX
 
-L983:
+L1016:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L984
+	JZ     L1017
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 
-L984:
+L1017:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
 	ADDQ    R10, CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     L980
+	JGE     L1013
 
-L981:
+L1014:
 	VZEROUPPER
 	RET
 
@@ -11836,9 +12574,9 @@ TEXT ·avx512PartPanel2(SB), NOSPLIT, $0-112
 	MOVQ  40(AX), R9
 	SHLQ  $0x02, R9
 	CMPQ  SI, $0x06
-	JLT   L986
+	JLT   L1019
 
-L985:
+L1018:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -11862,7 +12600,7 @@ L985:
 	VXORPS X11, X11, X11
 	MOVQ   16(AX), R13
 
-L987:
+L1020:
 	VMOVUPS      (R12), Z12
 	VMOVUPS.Z    64(R12), K1, Z13
 	VBROADCASTSS (R10), Z14
@@ -11887,10 +12625,10 @@ L987:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L987
+	JNZ          L1020
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L988
+	JZ           L1021
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -11924,10 +12662,10 @@ L987:
 	VADDPS       Z12, Z11, Z11
 	ADDQ         R10, BX
 
-L988:
+L1021:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L989
+	JZ     L1022
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
@@ -11942,7 +12680,7 @@ L988:
 	VMAXPS Z10, Z12, Z10
 	VMAXPS Z11, Z12, Z11
 
-L989:
+L1022:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -11965,13 +12703,13 @@ L989:
 	ADDQ    R10, CX
 	SUBQ    $0x06, SI
 	CMPQ    SI, $0x06
-	JGE     L985
+	JGE     L1018
 
-L986:
+L1019:
 	CMPQ SI, $0x05
-	JLT  L991
+	JLT  L1024
 
-L990:
+L1023:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -11992,7 +12730,7 @@ L990:
 	VXORPS X9, X9, X9
 	MOVQ   16(AX), R13
 
-L992:
+L1025:
 	VMOVUPS      (R12), Z12
 	VMOVUPS.Z    64(R12), K1, Z13
 	VBROADCASTSS (R10), Z14
@@ -12014,10 +12752,10 @@ L992:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L992
+	JNZ          L1025
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L993
+	JZ           L1026
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -12046,10 +12784,10 @@ L992:
 	VADDPS       Z12, Z9, Z9
 	ADDQ         R10, BX
 
-L993:
+L1026:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L994
+	JZ     L1027
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
@@ -12062,7 +12800,7 @@ L993:
 	VMAXPS Z8, Z12, Z8
 	VMAXPS Z9, Z12, Z9
 
-L994:
+L1027:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -12082,13 +12820,13 @@ L994:
 	ADDQ    R10, CX
 	SUBQ    $0x05, SI
 	CMPQ    SI, $0x05
-	JGE     L990
+	JGE     L1023
 
-L991:
+L1024:
 	CMPQ SI, $0x04
-	JLT  L996
+	JLT  L1029
 
-L995:
+L1028:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -12106,7 +12844,7 @@ L995:
 	VXORPS X7, X7, X7
 	MOVQ   16(AX), R13
 
-L997:
+L1030:
 	VMOVUPS      (R12), Z12
 	VMOVUPS.Z    64(R12), K1, Z13
 	VBROADCASTSS (R10), Z14
@@ -12125,10 +12863,10 @@ L997:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L997
+	JNZ          L1030
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L998
+	JZ           L1031
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -12152,10 +12890,10 @@ L997:
 	VADDPS       Z12, Z7, Z7
 	ADDQ         R10, BX
 
-L998:
+L1031:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L999
+	JZ     L1032
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
@@ -12166,7 +12904,7 @@ L998:
 	VMAXPS Z6, Z12, Z6
 	VMAXPS Z7, Z12, Z7
 
-L999:
+L1032:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -12183,13 +12921,13 @@ L999:
 	ADDQ    R10, CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     L995
+	JGE     L1028
 
-L996:
+L1029:
 	CMPQ SI, $0x03
-	JLT  L1001
+	JLT  L1034
 
-L1000:
+L1033:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -12203,7 +12941,7 @@ L1000:
 	VXORPS X5, X5, X5
 	MOVQ   16(AX), R12
 
-L1002:
+L1035:
 	VMOVUPS      (R11), Z12
 	VMOVUPS.Z    64(R11), K1, Z13
 	VBROADCASTSS (R10), Z14
@@ -12218,10 +12956,10 @@ L1002:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L1002
+	JNZ          L1035
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L1003
+	JZ           L1036
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -12240,10 +12978,10 @@ L1002:
 	VADDPS       Z12, Z5, Z5
 	ADDQ         R10, BX
 
-L1003:
+L1036:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L1004
+	JZ     L1037
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
@@ -12252,7 +12990,7 @@ L1003:
 	VMAXPS Z4, Z12, Z4
 	VMAXPS Z5, Z12, Z5
 
-L1004:
+L1037:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -12266,13 +13004,13 @@ L1004:
 	ADDQ    R10, CX
 	SUBQ    $0x03, SI
 	CMPQ    SI, $0x03
-	JGE     L1000
+	JGE     L1033
 
-L1001:
+L1034:
 	CMPQ SI, $0x02
-	JLT  L1006
+	JLT  L1039
 
-L1005:
+L1038:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -12283,7 +13021,7 @@ L1005:
 	VXORPS X3, X3, X3
 	MOVQ   16(AX), R12
 
-L1007:
+L1040:
 	VMOVUPS      (R11), Z12
 	VMOVUPS.Z    64(R11), K1, Z13
 	VBROADCASTSS (R10), Z14
@@ -12295,10 +13033,10 @@ L1007:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L1007
+	JNZ          L1040
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L1008
+	JZ           L1041
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -12312,17 +13050,17 @@ L1007:
 	VADDPS       Z12, Z3, Z3
 	ADDQ         R10, BX
 
-L1008:
+L1041:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L1009
+	JZ     L1042
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
 	VMAXPS Z2, Z12, Z2
 	VMAXPS Z3, Z12, Z3
 
-L1009:
+L1042:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -12333,13 +13071,13 @@ L1009:
 	ADDQ    R10, CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     L1005
+	JGE     L1038
 
-L1006:
+L1039:
 	CMPQ SI, $0x01
-	JLT  L1011
+	JLT  L1044
 
-L1010:
+L1043:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	MOVQ   b_base+48(FP), R11
@@ -12347,7 +13085,7 @@ L1010:
 	VXORPS X1, X1, X1
 	MOVQ   16(AX), R12
 
-L1012:
+L1045:
 	VMOVUPS      (R11), Z12
 	VMOVUPS.Z    64(R11), K1, Z13
 	VBROADCASTSS (R10), Z14
@@ -12356,10 +13094,10 @@ L1012:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L1012
+	JNZ          L1045
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L1013
+	JZ           L1046
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -12368,15 +13106,15 @@ L1012:
 	VADDPS       Z12, Z1, Z1
 	ADDQ         R10, BX
 
-L1013:
+L1046:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L1014
+	JZ     L1047
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
 
-L1014:
+L1047:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -12384,9 +13122,9 @@ L1014:
 	ADDQ    R10, CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     L1010
+	JGE     L1043
 
-L1011:
+L1044:
 	VZEROUPPER
 	RET
 
@@ -12405,9 +13143,9 @@ TEXT ·avx512Panel2(SB), NOSPLIT, $0-112
 	MOVQ 40(AX), R9
 	SHLQ $0x02, R9
 	CMPQ SI, $0x06
-	JLT  L1016
+	JLT  L1049
 
-L1015:
+L1048:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -12431,7 +13169,7 @@ L1015:
 	VXORPS X11, X11, X11
 	MOVQ   16(AX), R13
 
-L1017:
+L1050:
 	VMOVUPS      (R12), Z12
 	VMOVUPS      64(R12), Z13
 	VBROADCASTSS (R10), Z14
@@ -12456,10 +13194,10 @@ L1017:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L1017
+	JNZ          L1050
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L1018
+	JZ           L1051
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -12493,10 +13231,10 @@ L1017:
 	VADDPS       Z12, Z11, Z11
 	ADDQ         R10, BX
 
-L1018:
+L1051:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L1019
+	JZ     L1052
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
@@ -12511,7 +13249,7 @@ L1018:
 	VMAXPS Z10, Z12, Z10
 	VMAXPS Z11, Z12, Z11
 
-L1019:
+L1052:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -12534,13 +13272,13 @@ L1019:
 	ADDQ    R10, CX
 	SUBQ    $0x06, SI
 	CMPQ    SI, $0x06
-	JGE     L1015
+	JGE     L1048
 
-L1016:
+L1049:
 	CMPQ SI, $0x05
-	JLT  L1021
+	JLT  L1054
 
-L1020:
+L1053:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -12561,7 +13299,7 @@ L1020:
 	VXORPS X9, X9, X9
 	MOVQ   16(AX), R13
 
-L1022:
+L1055:
 	VMOVUPS      (R12), Z12
 	VMOVUPS      64(R12), Z13
 	VBROADCASTSS (R10), Z14
@@ -12583,10 +13321,10 @@ L1022:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L1022
+	JNZ          L1055
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L1023
+	JZ           L1056
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -12615,10 +13353,10 @@ L1022:
 	VADDPS       Z12, Z9, Z9
 	ADDQ         R10, BX
 
-L1023:
+L1056:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L1024
+	JZ     L1057
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
@@ -12631,7 +13369,7 @@ L1023:
 	VMAXPS Z8, Z12, Z8
 	VMAXPS Z9, Z12, Z9
 
-L1024:
+L1057:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -12651,13 +13389,13 @@ L1024:
 	ADDQ    R10, CX
 	SUBQ    $0x05, SI
 	CMPQ    SI, $0x05
-	JGE     L1020
+	JGE     L1053
 
-L1021:
+L1054:
 	CMPQ SI, $0x04
-	JLT  L1026
+	JLT  L1059
 
-L1025:
+L1058:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -12675,7 +13413,7 @@ L1025:
 	VXORPS X7, X7, X7
 	MOVQ   16(AX), R13
 
-L1027:
+L1060:
 	VMOVUPS      (R12), Z12
 	VMOVUPS      64(R12), Z13
 	VBROADCASTSS (R10), Z14
@@ -12694,10 +13432,10 @@ L1027:
 	ADDQ         R8, R11
 	ADDQ         R9, R12
 	DECQ         R13
-	JNZ          L1027
+	JNZ          L1060
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L1028
+	JZ           L1061
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -12721,10 +13459,10 @@ L1027:
 	VADDPS       Z12, Z7, Z7
 	ADDQ         R10, BX
 
-L1028:
+L1061:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L1029
+	JZ     L1062
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
@@ -12735,7 +13473,7 @@ L1028:
 	VMAXPS Z6, Z12, Z6
 	VMAXPS Z7, Z12, Z7
 
-L1029:
+L1062:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -12752,13 +13490,13 @@ L1029:
 	ADDQ    R10, CX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     L1025
+	JGE     L1058
 
-L1026:
+L1059:
 	CMPQ SI, $0x03
-	JLT  L1031
+	JLT  L1064
 
-L1030:
+L1063:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -12772,7 +13510,7 @@ L1030:
 	VXORPS X5, X5, X5
 	MOVQ   16(AX), R12
 
-L1032:
+L1065:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VBROADCASTSS (R10), Z14
@@ -12787,10 +13525,10 @@ L1032:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L1032
+	JNZ          L1065
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L1033
+	JZ           L1066
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -12809,10 +13547,10 @@ L1032:
 	VADDPS       Z12, Z5, Z5
 	ADDQ         R10, BX
 
-L1033:
+L1066:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L1034
+	JZ     L1067
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
@@ -12821,7 +13559,7 @@ L1033:
 	VMAXPS Z4, Z12, Z4
 	VMAXPS Z5, Z12, Z5
 
-L1034:
+L1067:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -12835,13 +13573,13 @@ L1034:
 	ADDQ    R10, CX
 	SUBQ    $0x03, SI
 	CMPQ    SI, $0x03
-	JGE     L1030
+	JGE     L1063
 
-L1031:
+L1064:
 	CMPQ SI, $0x02
-	JLT  L1036
+	JLT  L1069
 
-L1035:
+L1068:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	ADDQ   DI, DX
@@ -12852,7 +13590,7 @@ L1035:
 	VXORPS X3, X3, X3
 	MOVQ   16(AX), R12
 
-L1037:
+L1070:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VBROADCASTSS (R10), Z14
@@ -12864,10 +13602,10 @@ L1037:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L1037
+	JNZ          L1070
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L1038
+	JZ           L1071
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -12881,17 +13619,17 @@ L1037:
 	VADDPS       Z12, Z3, Z3
 	ADDQ         R10, BX
 
-L1038:
+L1071:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L1039
+	JZ     L1072
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
 	VMAXPS Z2, Z12, Z2
 	VMAXPS Z3, Z12, Z3
 
-L1039:
+L1072:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -12902,13 +13640,13 @@ L1039:
 	ADDQ    R10, CX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     L1035
+	JGE     L1068
 
-L1036:
+L1069:
 	CMPQ SI, $0x01
-	JLT  L1041
+	JLT  L1074
 
-L1040:
+L1073:
 	MOVQ   DX, R10
 	ADDQ   DI, DX
 	MOVQ   b_base+48(FP), R11
@@ -12916,7 +13654,7 @@ L1040:
 	VXORPS X1, X1, X1
 	MOVQ   16(AX), R12
 
-L1042:
+L1075:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      64(R11), Z13
 	VBROADCASTSS (R10), Z14
@@ -12925,10 +13663,10 @@ L1042:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          L1042
+	JNZ          L1075
 	MOVQ         addend_len+80(FP), R10
 	TESTQ        R10, R10
-	JZ           L1043
+	JZ           L1076
 	MOVQ         56(AX), R10
 	SHLQ         $0x02, R10
 	VMOVUPS      (BX), Z12
@@ -12937,15 +13675,15 @@ L1042:
 	VADDPS       Z12, Z1, Z1
 	ADDQ         R10, BX
 
-L1043:
+L1076:
 	MOVB   64(AX), R10
 	TESTB  R10, R10
-	JZ     L1044
+	JZ     L1077
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
 
-L1044:
+L1077:
 	MOVQ    8(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Z0, (CX)
@@ -12953,9 +13691,9 @@ L1044:
 	ADDQ    R10, CX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     L1040
+	JGE     L1073
 
-L1041:
+L1074:
 	VZEROUPPER
 	RET
 
@@ -12979,7 +13717,7 @@ TEXT ·avx512Row2(SB), NOSPLIT, $0-112
 	VXORPS X3, X3, X3
 	MOVQ   16(AX), SI
 
-L1045:
+L1078:
 	VBROADCASTSS (CX), Z14
 	VFMADD231PS  (DI), Z14, Z0
 	VFMADD231PS  64(DI), Z14, Z1
@@ -12989,12 +13727,12 @@ L1045:
 	ADDQ         BX, R8
 	ADDQ         DX, CX
 	DECQ         SI
-	JNZ          L1045
+	JNZ          L1078
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         addend_base+72(FP), DX
 	MOVQ         addend_len+80(FP), BX
 	TESTQ        BX, BX
-	JZ           L1046
+	JZ           L1079
 	MOVQ         56(AX), BX
 	SHLQ         $0x02, BX
 	VMOVUPS      (DX), Z12
@@ -13007,17 +13745,17 @@ L1045:
 	VADDPS       Z12, Z3, Z3
 	ADDQ         BX, DX
 
-L1046:
+L1079:
 	MOVB   64(AX), DL
 	TESTB  DL, DL
-	JZ     L1047
+	JZ     L1080
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
 	VMAXPS Z2, Z12, Z2
 	VMAXPS Z3, Z12, Z3
 
-L1047:
+L1080:
 	MOVQ    8(AX), AX
 	SHLQ    $0x02, AX
 	VMOVUPS Z0, (CX)
@@ -13056,7 +13794,7 @@ TEXT ·avx512Row4(SB), NOSPLIT, $0-112
 	VXORPS X7, X7, X7
 	MOVQ   16(AX), SI
 
-L1048:
+L1081:
 	VBROADCASTSS (CX), Z14
 	VFMADD231PS  (DI), Z14, Z0
 	VFMADD231PS  64(DI), Z14, Z1
@@ -13072,12 +13810,12 @@ L1048:
 	ADDQ         BX, R10
 	ADDQ         DX, CX
 	DECQ         SI
-	JNZ          L1048
+	JNZ          L1081
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         addend_base+72(FP), DX
 	MOVQ         addend_len+80(FP), BX
 	TESTQ        BX, BX
-	JZ           L1049
+	JZ           L1082
 	MOVQ         56(AX), BX
 	SHLQ         $0x02, BX
 	VMOVUPS      (DX), Z12
@@ -13098,10 +13836,10 @@ L1048:
 	VADDPS       Z12, Z7, Z7
 	ADDQ         BX, DX
 
-L1049:
+L1082:
 	MOVB   64(AX), DL
 	TESTB  DL, DL
-	JZ     L1050
+	JZ     L1083
 	VXORPS X12, X12, X12
 	VMAXPS Z0, Z12, Z0
 	VMAXPS Z1, Z12, Z1
@@ -13112,7 +13850,7 @@ L1049:
 	VMAXPS Z6, Z12, Z6
 	VMAXPS Z7, Z12, Z7
 
-L1050:
+L1083:
 	MOVQ    8(AX), AX
 	SHLQ    $0x02, AX
 	VMOVUPS Z0, (CX)
@@ -13144,16 +13882,16 @@ TEXT ·avx512Gather(SB), NOSPLIT, $0-80
 	KMOVW R9, K1
 	MOVQ  (AX), AX
 
-L1051:
+L1084:
 	MOVQ    CX, R10
 	MOVQ    SI, R11
 	MOVLQSX (BX), R9
 	IMULQ   DI, R9
 	ADDQ    DX, R9
 	CMPQ    R11, $0x40
-	JLT     L1053
+	JLT     L1086
 
-L1052:
+L1085:
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, (R10)
 	VMOVUPS 64(R9), Z0
@@ -13166,34 +13904,34 @@ L1052:
 	ADDQ    $0x00000100, R10
 	SUBQ    $0x40, R11
 	CMPQ    R11, $0x40
-	JGE     L1052
+	JGE     L1085
 
-L1053:
+L1086:
 	CMPQ R11, $0x10
-	JLT  L1055
+	JLT  L1088
 
-L1054:
+L1087:
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, (R10)
 	ADDQ    $0x00000040, R9
 	ADDQ    $0x00000040, R10
 	SUBQ    $0x10, R11
 	CMPQ    R11, $0x10
-	JGE     L1054
+	JGE     L1087
 
-L1055:
+L1088:
 	TESTQ     R8, R8
-	JZ        L1056
+	JZ        L1089
 	VMOVUPS.Z (R9), K1, Z0
 	VMOVUPS   Z0, K1, (R10)
 	ADDQ      $0x00000040, R9
 	ADDQ      $0x00000040, R10
 
-L1056:
+L1089:
 	ADDQ DI, CX
 	ADDQ $0x00000004, BX
 	DECQ AX
-	JNZ  L1051
+	JNZ  L1084
 	VZEROUPPER
 	RET
 
@@ -13317,23 +14055,79 @@ DATA constants<>+928(SB)/8, $0x0000000000000000
 DATA constants<>+936(SB)/8, $0x0000000000000000
 DATA constants<>+944(SB)/8, $0x0000000000000000
 DATA constants<>+952(SB)/8, $0x0000000000000000
-DATA constants<>+960(SB)/8, $0xff800000ff800000
-DATA constants<>+968(SB)/8, $0xff800000ff800000
-DATA constants<>+976(SB)/8, $0xff800000ff800000
-DATA constants<>+984(SB)/8, $0xff800000ff800000
-DATA constants<>+992(SB)/8, $0xff800000ff800000
-DATA constants<>+1000(SB)/8, $0xff800000ff800000
-DATA constants<>+1008(SB)/8, $0xff800000ff800000
-DATA constants<>+1016(SB)/8, $0xff800000ff800000
-DATA constants<>+1024(SB)/8, $0x7f8000007f800000
-DATA constants<>+1032(SB)/8, $0x7f8000007f800000
-DATA constants<>+1040(SB)/8, $0x7f8000007f800000
-DATA constants<>+1048(SB)/8, $0x7f8000007f800000
-DATA constants<>+1056(SB)/8, $0x7f8000007f800000
-DATA constants<>+1064(SB)/8, $0x7f8000007f800000
-DATA constants<>+1072(SB)/8, $0x7f8000007f800000
-DATA constants<>+1080(SB)/8, $0x7f8000007f800000
-GLOBL constants<>(SB), RODATA|NOPTR, $1088
+DATA constants<>+960(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+968(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+976(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+984(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+992(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1000(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1008(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1016(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1024(SB)/8, $0x3e9249253e924925
+DATA constants<>+1032(SB)/8, $0x3e9249253e924925
+DATA constants<>+1040(SB)/8, $0x3e9249253e924925
+DATA constants<>+1048(SB)/8, $0x3e9249253e924925
+DATA constants<>+1056(SB)/8, $0x3e9249253e924925
+DATA constants<>+1064(SB)/8, $0x3e9249253e924925
+DATA constants<>+1072(SB)/8, $0x3e9249253e924925
+DATA constants<>+1080(SB)/8, $0x3e9249253e924925
+DATA constants<>+1088(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+1096(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+1104(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+1112(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+1120(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+1128(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+1136(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+1144(SB)/8, $0x3ecccccd3ecccccd
+DATA constants<>+1152(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+1160(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+1168(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+1176(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+1184(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+1192(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+1200(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+1208(SB)/8, $0x3f2aaaab3f2aaaab
+DATA constants<>+1216(SB)/8, $0x0da242600da24260
+DATA constants<>+1224(SB)/8, $0x0da242600da24260
+DATA constants<>+1232(SB)/8, $0x0da242600da24260
+DATA constants<>+1240(SB)/8, $0x0da242600da24260
+DATA constants<>+1248(SB)/8, $0x0da242600da24260
+DATA constants<>+1256(SB)/8, $0x0da242600da24260
+DATA constants<>+1264(SB)/8, $0x0da242600da24260
+DATA constants<>+1272(SB)/8, $0x0da242600da24260
+DATA constants<>+1280(SB)/8, $0xb3800000b3800000
+DATA constants<>+1288(SB)/8, $0xb3800000b3800000
+DATA constants<>+1296(SB)/8, $0xb3800000b3800000
+DATA constants<>+1304(SB)/8, $0xb3800000b3800000
+DATA constants<>+1312(SB)/8, $0xb3800000b3800000
+DATA constants<>+1320(SB)/8, $0xb3800000b3800000
+DATA constants<>+1328(SB)/8, $0xb3800000b3800000
+DATA constants<>+1336(SB)/8, $0xb3800000b3800000
+DATA constants<>+1344(SB)/8, $0x3380000033800000
+DATA constants<>+1352(SB)/8, $0x3380000033800000
+DATA constants<>+1360(SB)/8, $0x3380000033800000
+DATA constants<>+1368(SB)/8, $0x3380000033800000
+DATA constants<>+1376(SB)/8, $0x3380000033800000
+DATA constants<>+1384(SB)/8, $0x3380000033800000
+DATA constants<>+1392(SB)/8, $0x3380000033800000
+DATA constants<>+1400(SB)/8, $0x3380000033800000
+DATA constants<>+1408(SB)/8, $0xff800000ff800000
+DATA constants<>+1416(SB)/8, $0xff800000ff800000
+DATA constants<>+1424(SB)/8, $0xff800000ff800000
+DATA constants<>+1432(SB)/8, $0xff800000ff800000
+DATA constants<>+1440(SB)/8, $0xff800000ff800000
+DATA constants<>+1448(SB)/8, $0xff800000ff800000
+DATA constants<>+1456(SB)/8, $0xff800000ff800000
+DATA constants<>+1464(SB)/8, $0xff800000ff800000
+DATA constants<>+1472(SB)/8, $0x7f8000007f800000
+DATA constants<>+1480(SB)/8, $0x7f8000007f800000
+DATA constants<>+1488(SB)/8, $0x7f8000007f800000
+DATA constants<>+1496(SB)/8, $0x7f8000007f800000
+DATA constants<>+1504(SB)/8, $0x7f8000007f800000
+DATA constants<>+1512(SB)/8, $0x7f8000007f800000
+DATA constants<>+1520(SB)/8, $0x7f8000007f800000
+DATA constants<>+1528(SB)/8, $0x7f8000007f800000
+GLOBL constants<>(SB), RODATA|NOPTR, $1536
 
 DATA tailMasks<>+0(SB)/8, $0xffffffffffffffff
 DATA tailMasks<>+8(SB)/8, $0xffffffffffffffff

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -28,6 +27,9 @@ const (
 	result
 	temp1
 	temp2
+	temp3
+	kept1
+	kept2
 )
 
 func (v isa) mappings() {
@@ -51,50 +53,12 @@ func (v isa) mappings() {
 		{"Exp", v.exp},
 		{"Sigmoid", func() { v.logistic(1) }},
 		{"Tanh", func() { v.logistic(2); VSUBPS(v.constant(1), out, out) }},
+		{"Log", v.log},
+		{"Log1p", v.log1p},
+		{"Softplus", v.softplus},
 	} {
 		v.mapping(op.name, "BothVary", operand{"a", "ARow", false}, nil, 1, op.emit)
 	}
-}
-
-// divide sets result to numerator / result.
-func (v isa) divide(numerator float32) {
-	VMOVUPS(v.constant(numerator), v.vector(temp1))
-	VDIVPS(v.vector(result), v.vector(temp1), v.vector(result))
-}
-
-// logistic sets result to k / (1 + exp(-k·a)).
-func (v isa) logistic(k float32) {
-	VMULPS(v.constant(-k), v.vector(inA), v.vector(inA))
-	v.exp()
-	VADDPS(v.constant(1), v.vector(result), v.vector(result))
-	v.divide(k)
-}
-
-// exp sets result to exp(a) = 2ⁿ·exp(r), with |r| ≤ ln(2)/2 and exp(r) by its series, to a relative error of 4e-7.
-// The limits on a make n -127 or 128, whose powers have the bits of zero and of infinity.
-func (v isa) exp() {
-	const (
-		fractionBits = 23
-		exponentBias = 127
-		rounder      = 3<<(fractionBits-1) + exponentBias // adding it leaves n + bias in the low bits
-		terms        = 7
-	)
-	x, out, n, power := v.vector(inA), v.vector(result), v.vector(temp1), v.vector(temp2)
-	VMOVUPS(v.constant(-88), n)
-	VMAXPS(x, n, x) // in this order, a NaN survives
-	VMOVUPS(v.constant(89), n)
-	VMINPS(x, n, x)
-	VMOVUPS(v.constant(rounder), power)
-	VFMADD231PS(v.constant(math.Log2E), x, power)
-	VSUBPS(v.constant(rounder), power, n)
-	VFNMADD231PS(v.constant(math.Ln2), n, x)
-	VPSLLD(U8(fractionBits), power, power)
-	coefficient := func(i int) Mem { return v.constant(float32(1 / math.Gamma(float64(i+1)))) }
-	VMOVUPS(coefficient(terms-1), out)
-	for i := terms - 2; i >= 0; i-- {
-		VFMADD213PS(coefficient(i), x, out)
-	}
-	VMULPS(power, out, out)
 }
 
 type operand struct {
