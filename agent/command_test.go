@@ -138,7 +138,7 @@ func TestSignals(t *testing.T) {
 	defer taken.Close()
 	elsewhere := strings.Replace(good, "records.jsonl", "other.jsonl", 1)
 	for i, bad := range []string{
-		elsewhere + "modle: x\n",
+		elsewhere + "modell: x\n",
 		elsewhere + "catalogs: [absent.yaml]\n",
 		strings.Replace(elsewhere, s.forward, taken.Addr().String(), 1),
 	} {

@@ -23,10 +23,10 @@ func TestCheck(t *testing.T) {
 	}{
 		"sound":          {fileSink, plugin + "    Retry_Limit no_limits\n", 0, "ok       Fluent Bit configuration"},
 		"only a warning": {fileSink, plugin, 0, "warning  fluent-bit.conf:1: Fluent Bit drops a chunk"},
-		"mistyped key":   {fileSink, plugin + "    modle m\n", 1, "error    fluent-bit.conf:4: "},
+		"mistyped key":   {fileSink, plugin + "    modell m\n", 1, "error    fluent-bit.conf:4: "},
 		"not a config":   {fileSink, "hello\n", 1, "error    Fluent Bit configuration: "},
 		"no sink":        {"timezone: UTC\n", plugin, 0, "warning  there are no sinks"},
-		"unknown key":    {fileSink + "modle: m\n", plugin, 1, "error    configuration: "},
+		"unknown key":    {fileSink + "modell: m\n", plugin, 1, "error    configuration: "},
 		"open listener":  {fileSink + "listen: {forward: [{address: '0.0.0.0:24224'}]}\n", plugin, 1, "trusted_network"},
 		"no model":       {fileSink + "model: absent\n", plugin, 1, "error    model: "},
 		"no node map":    {fileSink + "node_maps: [absent.csv]\n", plugin, 1, "absent.csv"},

@@ -127,7 +127,7 @@ func TestYAML(t *testing.T) {
 	}{
 		"sound":      {},
 		"processors": {"      processors: {logs: [{name: content_modifier}]}\n", nil},
-		"mistyped":   {"      modle: m\n", []string{"f.yaml:11: error...write model"}},
+		"mistyped":   {"      modell: m\n", []string{"f.yaml:11: error...write model"}},
 		"repeated":   {"      state_dir: b\n", []string{"f.yaml:11: error...line 9"}},
 		"list":       {"      url:\n        - a\n        - b\n", []string{"f.yaml:13: error...line 12"}},
 		"map":        {"      config: {model: m}\n", []string{"f.yaml:11: error...map"}},
@@ -161,6 +161,7 @@ func TestUnreadable(t *testing.T) {
 		"f.conf:2: \"Name\"":       {"f.conf", "[INPUT]\n    Name\n"},
 		"lacks its ]":              {"f.conf", "[INPUT\n"},
 		"f.yaml: yaml: line":       {"f.yaml", "service:\n\tflush: 1\n"},
+		"a plain space":            {"f.yaml", "service:\n  daemon:\u00a0on\n"},
 		"has no service":           {"f.yaml", "state_dir: /var/lib/forewarn\n"},
 	} {
 		if _, err := lint(t, file...); !strings.Contains(fmt.Sprint(err), complaint) {

@@ -20,21 +20,30 @@ func (c *configuration) readYAML(path, text string) error {
 		return nil
 	}
 	for key, value := range members(document.Content[0]) {
-		switch strings.ToLower(key.Value) {
-		case "env":
-			c.readVariables(value)
-		case "includes":
-			for _, item := range value.Content {
-				if err := c.include(Position{File: path, Line: item.Line}, filepath.Dir(path), item.Value); err != nil {
-					return err
-				}
+		if err := c.readPart(path, strings.ToLower(key.Value), value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *configuration) readPart(path, name string, node *yaml.Node) error {
+	switch name {
+	case "env":
+		c.readVariables(node)
+	case "includes":
+		for _, item := range node.Content {
+			if err := c.include(Position{File: path, Line: item.Line}, filepath.Dir(path), item.Value); err != nil {
+				return err
 			}
-		case "service":
-			c.addSection(path, "service", value)
-		case "pipeline":
-			for kinds, plugins := range members(value) {
-				for _, plugin := range plugins.Content {
-					c.addSection(path, strings.TrimSuffix(strings.ToLower(kinds.Value), "s"), plugin)
+		}
+	case "service":
+		return c.addSection(path, name, node)
+	case "pipeline":
+		for kinds, plugins := range members(node) {
+			for _, plugin := range plugins.Content {
+				if err := c.addSection(path, strings.TrimSuffix(strings.ToLower(kinds.Value), "s"), plugin); err != nil {
+					return err
 				}
 			}
 		}
@@ -55,8 +64,11 @@ func (c *configuration) readVariables(node *yaml.Node) {
 	}
 }
 
-func (c *configuration) addSection(path, kind string, node *yaml.Node) {
+func (c *configuration) addSection(path, kind string, node *yaml.Node) error {
 	s := &section{Position: Position{File: path, Line: node.Line}, kind: kind}
+	if node.Value != "" {
+		return fmt.Errorf("%s: the %s is the text %.60q: write each key, a colon, a plain space and its value", s.Position, kind, node.Value)
+	}
 	for key, value := range members(node) {
 		values := []*yaml.Node{value}
 		if value.Kind == yaml.SequenceNode {
@@ -72,6 +84,7 @@ func (c *configuration) addSection(path, kind string, node *yaml.Node) {
 		}
 	}
 	c.sections = append(c.sections, s)
+	return nil
 }
 
 func members(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
