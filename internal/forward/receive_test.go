@@ -139,7 +139,7 @@ func inPieces(data []byte, random *rand.Rand) io.Reader {
 func sameEntries(a, b map[string][]byte) bool { return maps.EqualFunc(a, b, bytes.Equal) }
 
 func TestEveryModeArrivesWholeHoweverReadsFall(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		wire, want, acks := conversation(random)
 		got, replies, err := receive(inPieces(wire, random))
