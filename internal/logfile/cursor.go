@@ -3,7 +3,6 @@ package logfile
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"forewarn/parser"
 	"forewarn/parser/stamp"
@@ -36,19 +35,17 @@ func (c *cursor) fetch(ctx context.Context) error {
 
 // place sets the clock for rec, the current record.
 func (c *cursor) place(ctx context.Context, rec *parser.Record) error {
+	if !c.dated && c.in.pipe != nil {
+		c.startLiveClock(rec)
+	}
 	if !isDated(rec) {
-		if !c.dated && c.in.pipe == nil {
+		if !c.dated {
 			rec.Time = c.clock // nothing came before it to borrow from
 		}
 		return nil
 	}
 	c.dated = true
 	switch t := rec.Time; {
-	case c.clock == math.MinInt64:
-		c.clock = t
-		if c.in.first == math.MinInt64 {
-			c.in.first, c.in.parsed = t, true
-		}
 	case t < c.clock-tolerance:
 		if c.behind++; c.behind > lookahead {
 			c.goBack(t)
@@ -63,6 +60,18 @@ func (c *cursor) place(ctx context.Context, rec *parser.Record) error {
 		return err
 	}
 	return nil
+}
+
+// startLiveClock stands in for the outline that a live pipe cannot have, using the lines at hand.
+func (c *cursor) startLiveClock(current *parser.Record) {
+	c.in.first = current.Time
+	s, rest := sampler{in: c.in}, c.blocks[0].records[c.index:]
+	for i := 0; i < min(len(rest), lookahead) && s.dated < len(s.times); i++ {
+		if isDated(&rest[i]) {
+			s.add(rest[i].Time)
+		}
+	}
+	c.clock, c.in.parsed = c.in.first, s.dated > 0
 }
 
 // goBack follows a log into disorder that its outline did not show.

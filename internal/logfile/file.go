@@ -7,9 +7,6 @@ import (
 	"os"
 )
 
-// maxHeldOpen is how many files keep their descriptor between reads.
-const maxHeldOpen = 32
-
 var errReplaced = errors.New("it was replaced while being read; run again, or read a copy")
 
 // storedBytes reads an input as it is stored, up to the size that it had when it was found.
@@ -47,7 +44,7 @@ func (s *storedBytes) ReadAt(p []byte, offset int64) (int, error) {
 			return 0, &fs.PathError{Op: "open", Path: s.in.name, Err: errReplaced}
 		}
 	}
-	if s.reading.open.Load() > maxHeldOpen {
+	if s.reading.crowd() > s.reading.descriptors {
 		defer s.close()
 	}
 	return s.file.ReadAt(p[:min(int64(len(p)), s.in.size-offset)], offset)

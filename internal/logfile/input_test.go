@@ -127,6 +127,17 @@ func TestLivePipeHoldsNoLineBack(t *testing.T) {
 	check(t, writer.Close())
 }
 
+func TestLivePipeMayStartWithAWildTime(t *testing.T) {
+	pipe, writer := io.Pipe()
+	text := lineAt(1<<32*1e6, "wild") + ticks(0, 20, 1)
+	go func() { _, _ = io.WriteString(writer, text) }()
+	// Progress comes only once the pipe has been found to be live.
+	r := read(t, Options{Stdin: pipe, Until: at(100), Progress: func(_, _ int64) { _ = writer.Close() }}, "-")
+	if r.expect(t, messagesOf(text)); r.First != at(0) || r.Last != at(19) {
+		t.Errorf("got the period %s - %s", r.First, r.Last)
+	}
+}
+
 func TestStopsAtTheConsumersError(t *testing.T) {
 	folder := folderOf(t, map[string]string{"log": ticks(0, 20000, 1)})
 	calls, opts := 0, Options{Parser: parser.Options{Catalog: must(catalog.Load())(t)}}

@@ -22,7 +22,7 @@ type splitter struct {
 
 // next returns about size bytes. Like a Read, it may return both text and an error.
 func (s *splitter) next(size int) (string, error) {
-	buf := append(make([]byte, 0, len(s.rest)+size), s.rest...)
+	buf := append(make([]byte, 0, max(size, 2*len(s.rest))), s.rest...)
 	for {
 		start := len(buf)
 		var err error

@@ -7,11 +7,13 @@ package logfile
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"regexp"
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"forewarn/parser"
@@ -39,6 +41,8 @@ type reading struct {
 	scratch     scratch
 	dateInName  *regexp.Regexp
 	open        atomic.Int64 // streams being read
+	overlap     int64        // the most that the plan expects to be open at once
+	descriptors int64        // how many files may stay open between reads
 	done, total atomic.Int64
 }
 
@@ -80,6 +84,11 @@ func newReading(opts Options) (*reading, error) {
 	}
 	r := &reading{Options: opts, parsers: make(chan *parser.Parser, opts.Workers)}
 	r.dateInName = regexp.MustCompile(`(19|20)\d\d-?[01]\d-?[0-3]\d`)
+	var files syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files); err != nil {
+		return nil, fmt.Errorf("cannot find the limit on open files: %w", err)
+	}
+	r.descriptors = int64(files.Cur / 2)
 	r.blocks.New = func() any { return new(block) }
 	for range opts.Workers {
 		p, err := parser.New(opts.Parser)
@@ -97,6 +106,9 @@ func (r *reading) withParser(work func(*parser.Parser)) {
 	work(p)
 	r.parsers <- p
 }
+
+// crowd is how many streams must share the memory and the descriptors.
+func (r *reading) crowd() int64 { return max(1, r.overlap, r.open.Load()) }
 
 func (r *reading) advance(bytes int64) { r.Progress(r.done.Add(bytes), r.total.Load()) }
 

@@ -35,6 +35,7 @@ type outline struct {
 	parsed      bool // some line is in a known format
 	unparsed    Example
 	skip        error               // why it cannot be read at all
+	verbatim    bool                // it needs no decoding
 	start       int64               // the offset of a line before which everything precedes Options.Since
 	runs        []*io.SectionReader // its lines, once sorted
 }
@@ -102,6 +103,7 @@ func (r *reading) survey(ctx context.Context, in *input, p *parser.Parser, input
 	if err != nil {
 		return err
 	}
+	in.verbatim = t.verbatim
 	s := sampler{in: in, parser: p, source: parser.NewSource(in.name)}
 	lines := splitter{text: t}
 	inHead := func(read int64) bool {

@@ -47,6 +47,7 @@ func (r *reading) plan(ctx context.Context, found []*input) ([]*input, error) {
 	}
 	slices.SortStableFunc(inputs, func(a, b *input) int { return cmp.Compare(a.first, b.first) })
 	inputs = r.touchingPeriod(inputs)
+	r.overlap = mostAtOnce(inputs)
 	total := r.done.Load()
 	for _, in := range inputs {
 		total += in.size - in.start
@@ -108,6 +109,19 @@ func (r *reading) usable(found []*input) (inputs []*input) {
 
 func damaged(err error) error {
 	return fmt.Errorf("the archive is cut short or damaged (%w); copy it again if you can", err)
+}
+
+// mostAtOnce counts the inputs that overlap in time. They must be sorted by start.
+func mostAtOnce(inputs []*input) (most int64) {
+	var ends queue[struct{}]
+	for _, in := range inputs {
+		for len(ends) > 0 && ends[0].time <= in.first {
+			ends.pop()
+		}
+		ends.push(cmp.Or(in.last, math.MaxInt64), 0, struct{}{})
+		most = max(most, int64(len(ends)))
+	}
+	return most
 }
 
 // touchingPeriod drops the inputs that lie wholly outside the period. They must be sorted by start.

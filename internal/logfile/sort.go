@@ -36,6 +36,7 @@ func (r *reading) sort(ctx context.Context, in *input) error {
 		held, stored int64
 		clock        = in.first
 		earliest     []stamp.Time
+		last         stamp.Time
 	)
 	for !s.ended {
 		b, err := s.next(ctx)
@@ -66,6 +67,7 @@ func (r *reading) sort(ctx context.Context, in *input) error {
 			return err
 		}
 		earliest = append(earliest, order[0].time, order[min(1, len(order)-1)].time)
+		last = max(last, order[len(order)-1].time)
 		runs, stored = append(runs, run), stored+run.Size()
 		order, lines, held = order[:0], lines[:0], 0
 	}
@@ -74,7 +76,7 @@ func (r *reading) sort(ctx context.Context, in *input) error {
 			in.first = earliest[1]
 		}
 	}
-	in.runs, in.size, in.last = runs, stored, 0
+	in.runs, in.size, in.last = runs, stored, last
 	return nil
 }
 

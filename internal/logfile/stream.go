@@ -33,15 +33,17 @@ type block struct {
 }
 
 func (b *block) parse(p *parser.Parser, source parser.Source) {
-	b.before, b.after, b.records = source, source, b.records[:0]
-	for line, rest := cutLine(b.text); line != ""; line, rest = cutLine(rest) {
-		if len(b.records) < cap(b.records) {
-			b.records = b.records[:len(b.records)+1]
-		} else {
-			b.records = append(b.records, parser.Record{})
-		}
-		p.Parse(&b.after, line, b.near, &b.records[len(b.records)-1])
+	b.before, b.after = source, source
+	if most := strings.Count(b.text, "\n") + 1; cap(b.records) < most {
+		b.records = make([]parser.Record, 0, most+most/8)
 	}
+	records, count := b.records[:cap(b.records)], 0
+	for line, rest := cutLine(b.text); line != ""; line, rest = cutLine(rest) {
+		p.Parse(&b.after, line, b.near, &records[count])
+		count++
+	}
+	clear(records[count:max(count, len(b.records))]) // they would keep an older block's text alive
+	b.records = records[:count]
 }
 
 // stream reads one input ahead of its consumer, parsing several blocks at once.
@@ -60,11 +62,14 @@ type stream struct {
 
 func (r *reading) startStream(ctx context.Context, in *input) *stream {
 	ctx, stop := context.WithCancel(ctx)
-	ahead := 2 * int64(r.Workers) / r.open.Add(1)
+	r.open.Add(1)
+	ahead := 2 * int64(r.Workers) / r.crowd()
 	s := &stream{reading: r, in: in, blocks: make(chan *block, ahead), source: parser.NewSource(in.name), stop: stop}
 	go s.produce(ctx, s.source)
 	return s
 }
+
+func (r *reading) blockSize() int { return int(max(minBlock, min(blockBudget/r.crowd(), maxBlock))) }
 
 func (s *stream) close() {
 	s.stop()
@@ -94,12 +99,8 @@ func (s *stream) produce(ctx context.Context, guess parser.Source) {
 	for leadIn, accounted := "", s.in.start; ; {
 		b, _ := r.blocks.Get().(*block)
 		*b = block{near: s.in.near, records: b.records, parsed: make(chan struct{})}
-		size := int(max(minBlock, min(blockBudget/max(1, r.open.Load()), maxBlock)))
-		if cap(b.records) > size/16 { // left by a far larger block
-			b.records = nil
-		}
 		if err == nil {
-			s.work(func() { b.text, err = lines.next(size) })
+			s.work(func() { b.text, err = lines.next(r.blockSize()) })
 		}
 		if lines.live {
 			b.near = stamp.Of(time.Now())
@@ -127,12 +128,11 @@ func (s *stream) openText(stored *storedBytes) (io.Reader, error) {
 	switch {
 	case s.in.runs != nil:
 		return newSortedText(s.in.runs)
-	case s.in.start > 0:
+	case s.in.verbatim:
 		return stored, nil
 	}
-	open := s.reading.open.Load()
-	t, err := decode(stored, int(max(sniffSize, min(blockBudget/max(1, open), maxBlock/2))))
-	if err != nil || t.compression == nil || !t.compression.large || open <= maxLargeDecoders || s.in.pipe != nil {
+	t, err := decode(stored, max(sniffSize, s.reading.blockSize()))
+	if err != nil || t.compression == nil || !t.compression.large || s.reading.crowd() <= maxLargeDecoders || s.in.pipe != nil {
 		return t, err
 	}
 	unpacked, err := s.reading.scratch.store(func(w io.Writer) error {
