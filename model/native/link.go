@@ -53,11 +53,12 @@ func newScope(body *savedmodel.Body, caller *scope) *scope {
 type linker struct {
 	program
 	functions map[string]*savedmodel.Body
+	constants map[*savedmodel.Node]*node // shared by every call of their function
 	spent     int
 }
 
 func link(graph *savedmodel.Graph, binding *savedmodel.Binding) (*program, error) {
-	l := linker{functions: graph.Functions}
+	l := linker{functions: graph.Functions, constants: map[*savedmodel.Node]*node{}}
 	main := newScope(&graph.Main, nil)
 	for _, port := range binding.Inputs {
 		name, _ := savedmodel.SplitTensor(port.Tensor)
@@ -143,6 +144,9 @@ func (l *linker) call(s *scope, def *savedmodel.Node) (*scope, error) {
 }
 
 func (l *linker) add(s *scope, def *savedmodel.Node, depth int) (*node, error) {
+	if n, ok := l.constants[def]; ok {
+		return n, nil
+	}
 	op, ok := operationNamed(def.Op)
 	if !ok {
 		return nil, fmt.Errorf("it lacks the operation %q, used by %q; %s", def.Op, def.Name, useTensorFlow)
@@ -161,6 +165,9 @@ func (l *linker) add(s *scope, def *savedmodel.Node, depth int) (*node, error) {
 		}
 		n.weight = n.weight && input.from.weight
 		n.inputs = append(n.inputs, input)
+	}
+	if def.Op == "Const" {
+		l.constants[def] = n
 	}
 	s.nodes[def.Name] = n
 	l.nodes = append(l.nodes, n)

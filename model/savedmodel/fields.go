@@ -1,6 +1,6 @@
 package savedmodel
 
-// Field numbers, by message, from TensorFlow's .proto files. Tests hold them to the generated code.
+// Field numbers, by message, from TensorFlow's .proto files.
 const (
 	entryKey, entryValue = 1, 2
 
