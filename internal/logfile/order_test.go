@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
-	"forewarn/internal/config"
+	"go.yaml.in/yaml/v3"
+
 	"forewarn/internal/testenv"
 	"forewarn/parser"
 	"forewarn/parser/stamp"
@@ -98,7 +100,8 @@ func TestSortsMoreThanFitsInMemory(t *testing.T) {
 
 func TestSortsTheRealLANLLog(t *testing.T) {
 	path := testenv.Shared(t, "data/lanl/HPC.log.gz")
-	site := must(config.Load(testenv.Root(t) + "/examples/formats/lanl.yaml"))(t)
+	var site struct{ Formats []parser.CustomFormat }
+	check(t, yaml.Unmarshal(must(os.ReadFile(testenv.Root(t)+"/examples/formats/lanl.yaml"))(t), &site))
 	r := read(t, Options{Parser: parser.Options{Formats: site.Formats}}, path)
 	check(t, r.err)
 	dated := slices.DeleteFunc(r.records, func(rec parser.Record) bool { return !isDated(&rec) })
