@@ -21,7 +21,7 @@ export CGO_LDFLAGS := -L$(TENSORFLOW)/lib -Wl,-rpath,$(TENSORFLOW)/lib
 EDGE := bin/forewarn bin/out_forewarn.so
 FULL := bin/forewarn-tf bin/out_forewarn_tf.so
 
-.PHONY: build demo test lint clean $(EDGE) $(FULL)
+.PHONY: build demo test lint starter clean $(EDGE) $(FULL)
 
 build: $(EDGE) $(if $(HAVE_TENSORFLOW),$(FULL))
 ifeq ($(HAVE_TENSORFLOW),)
@@ -54,6 +54,13 @@ lint: $(INSTALL_TENSORFLOW) .deps/lint/.installed
 	go vet -tags tensorflow ./...
 	.deps/lint/bin/golangci-lint run --allow-serial-runners ./...
 	.deps/lint/bin/golangci-lint run --allow-serial-runners --build-tags tensorflow ./...
+
+# The embedded starter model. Its threshold is cautious because it meets real logs that it has never seen.
+starter: bin/forewarn-tf
+	rm -rf bin/starter-logs
+	bin/forewarn-tf simulate --days 20 --failures 100 --out bin/starter-logs
+	bin/forewarn-tf train bin/starter-logs/logs --starter --threshold 0.5 --out model/starter
+	rm -rf bin/starter-logs
 
 clean:
 	rm -rf bin

@@ -23,6 +23,9 @@ const (
 	Confirmed State = "confirmed" // the node failed within the horizon
 	Expired   State = "expired"   // it outlived the horizon
 	Cancelled State = "cancelled" // it was shut down or rebooted first
+	// These two say nothing for or against the model.
+	Intervened State = "intervened" // the node was drained, which may have changed its fate
+	Unknown    State = "unknown"    // its logs stopped arriving
 )
 
 // Alert is one warning about one node, in one state.
@@ -41,6 +44,8 @@ type Alert struct {
 	Chain      string // the learned chain that it resembles, if any
 	Action     string
 	Evidence   []Evidence // most telling first
+
+	Drained bool // it will end as Intervened
 
 	Model   string
 	Starter bool
@@ -80,6 +85,10 @@ func (a *Alert) Sentence() string {
 		return fmt.Sprintf("%s did not fail in the %s after the alert.", node, after)
 	case Cancelled:
 		return fmt.Sprintf("%s was shut down or rebooted %s after the alert.", node, after)
+	case Intervened:
+		return fmt.Sprintf("%s was drained after the alert, so whether it would have failed is not known.", node)
+	case Unknown:
+		return fmt.Sprintf("%s may or may not have failed: its logs stopped arriving after the alert.", node)
 	}
 	if at, ok := nodename.Locate(a.Node); ok {
 		node += fmt.Sprintf(" (cabinet %s, chassis %d, slot %d)", at.Cabinet, at.Chassis, at.Slot)

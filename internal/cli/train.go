@@ -29,6 +29,7 @@ type trainFlags struct {
 	horizon     time.Duration
 	leadClasses []time.Duration
 	falseAlarms float64
+	threshold   float32
 	starter     bool
 }
 
@@ -49,6 +50,8 @@ func trainCommand() *cobra.Command {
 	flags.DurationVar(&f.horizon, "horizon", health.Horizon, "how far ahead to predict")
 	flags.DurationSliceVar(&f.leadClasses, "lead-classes", nil, "`ends` of the lead-time classes (default 1m,3m,5m,10m,15m)")
 	flags.Float64Var(&f.falseAlarms, "false-alarms", 0, "choose the threshold for at most this `many` false alarms a day (default: for the best F1)")
+	flags.Float32Var(&f.threshold, "threshold", 0, "alert from this `risk` on, instead of choosing a threshold")
+	cmd.MarkFlagsMutuallyExclusive("threshold", "false-alarms")
 	flags.BoolVar(&f.starter, "starter", false, "mark the model as the starter")
 	flags.Lookup("starter").Hidden = true
 	return cmd
@@ -67,6 +70,9 @@ func (f *trainFlags) options(cmd *cobra.Command) (train.Options, error) {
 		if options.FalseAlarmsPerDay = f.falseAlarms; !(f.falseAlarms >= 0) {
 			return options, fmt.Errorf("cannot use --false-alarms %v: give a number a day, such as 0.5", f.falseAlarms)
 		}
+	}
+	if options.Threshold = f.threshold; cmd.Flags().Changed("threshold") && !(f.threshold > 0 && f.threshold < 1) {
+		return options, fmt.Errorf("cannot use --threshold %v: give a probability between 0 and 1, such as 0.5", f.threshold)
 	}
 	for _, end := range f.leadClasses {
 		options.LeadClasses = append(options.LeadClasses, float32(end.Seconds()))

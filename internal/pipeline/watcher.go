@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"slices"
+	"time"
 
 	"forewarn/internal/alert"
 	"forewarn/internal/health"
@@ -32,6 +33,7 @@ type watcher struct {
 // feed holds the alerts that one format's lines raised.
 type feed struct {
 	open    []openAlert // by deadline
+	heard   stamp.Time  // the latest line that was not past the first deadline
 	hosts   []*Node     // the latest speakers, while all are past the first deadline
 	reached stamp.Time  // the earliest of their times
 }
@@ -72,6 +74,9 @@ func (w *watcher) consider(q *question, record *parser.Record, event *Event, s *
 
 func (w *watcher) track(node *Node) {
 	f := &w.feeds[node.alertFeed]
+	if len(f.open) == 0 {
+		f.heard = node.alert.Raised
+	}
 	i := len(f.open)
 	for i > 0 && f.open[i-1].alert.Deadline > node.alert.Deadline {
 		i--
@@ -83,7 +88,7 @@ func (w *watcher) track(node *Node) {
 func (w *watcher) follow(record *parser.Record, event *Event) {
 	for i, node := range event.Failed() {
 		w.close(node, alert.Confirmed, record.Time)
-		event.Failures[i].Predicted = node.alert != nil && node.alert.State == alert.Confirmed && node.alert.Changed == record.Time
+		event.Failures[i].Predicted = node.alert != nil && node.alert.Raised < record.Time && node.alert.Changed == record.Time
 	}
 	w.out.Failures = append(w.out.Failures, event.Failures...)
 	node := event.Node
@@ -118,7 +123,7 @@ func (w *watcher) close(node *Node, state alert.State, at stamp.Time) {
 func (w *watcher) advance(format parser.Format, speaker *Node, at stamp.Time) {
 	f := &w.feeds[format]
 	if at <= f.open[0].alert.Deadline {
-		f.hosts = f.hosts[:0]
+		f.hosts, f.heard = f.hosts[:0], max(f.heard, at)
 		return
 	}
 	if len(f.hosts) == 0 || at < f.reached {
@@ -134,18 +139,48 @@ func (w *watcher) advance(format parser.Format, speaker *Node, at stamp.Time) {
 		}
 		return
 	}
-	for len(f.open) > 0 && f.open[0].alert.Deadline < f.reached {
-		if first := f.open[0]; first.node.alert == first.alert {
-			w.end(first.node, alert.Expired, first.alert.Deadline)
+	w.expire(f, f.reached, false)
+	f.hosts, f.heard = f.hosts[:0], f.reached
+}
+
+// expire ends the feed's alerts whose deadline is before now. If the feed was silent for the second half
+// of an alert's horizon, a failure could have gone unseen.
+func (w *watcher) expire(f *feed, now stamp.Time, stillSilent bool) {
+	for len(f.open) > 0 && f.open[0].alert.Deadline < now {
+		if node, a := f.open[0].node, f.open[0].alert; node.alert == a {
+			state := alert.Expired
+			if stillSilent || f.heard < a.Raised+(a.Deadline-a.Raised)/2 {
+				state = alert.Unknown
+			}
+			w.end(node, state, a.Deadline)
 		}
 		f.open[0], f.open = openAlert{}, f.open[1:]
 	}
-	f.hosts = f.hosts[:0]
+}
+
+// Lapse ends the alerts that would have expired by now, had a format's lines not stopped for so long.
+// Only a live feed needs it. The output is valid until the next call of this or Process.
+func (p *Pipeline) Lapse(format parser.Format, silence time.Duration) *Output {
+	p.out = Output{Model: p.model, Events: p.out.Events[:0]}
+	f := &p.watcher.feeds[format]
+	p.watcher.expire(f, f.heard.Add(silence), true)
+	return &p.out
+}
+
+// Intervene records that a node was drained while its alert is open.
+func (p *Pipeline) Intervene(name string) {
+	if node := p.nodes.byName[name]; node != nil && node.alert != nil && node.alert.State == alert.Firing && !node.alert.Drained {
+		node.alert.Drained = true
+		p.nodes.touch(node)
+	}
 }
 
 func (w *watcher) end(node *Node, state alert.State, at stamp.Time) {
 	if node.alert.State != alert.Firing {
 		return
+	}
+	if node.alert.Drained {
+		state = alert.Intervened
 	}
 	node.alert.State, node.alert.Changed = state, at
 	w.nodes.touch(node)

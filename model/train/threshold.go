@@ -20,6 +20,8 @@ const (
 	neighbours = 0.1
 	// patience is the F1 that is given up for a lower threshold, which warns earlier.
 	patience = 0.003
+	// lowestForF1 is a floor. With true probabilities the best threshold is half of the best F1, so one far lower is luck.
+	lowestForF1 = 0.2
 )
 
 // choice is a threshold, or the reason why the model must stay silent.
@@ -51,9 +53,13 @@ func chooseThreshold(episodes []backtest.Episode, horizon time.Duration, budget 
 		}
 		return sum / weights
 	}
+	lowest := 1
+	if budget < 0 {
+		lowest = lowestForF1 * steps
+	}
 	var trusted, affordable []int
 	best := 0.0
-	for i := 1; i < steps; i++ {
+	for i := lowest; i < steps; i++ {
 		if c := counts[i]; c.Caught >= leastCaught && c.Precision() >= leastPrecision {
 			if trusted = append(trusted, i); budget < 0 || c.False <= budget {
 				affordable, best = append(affordable, i), max(best, merit(i))

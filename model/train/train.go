@@ -28,6 +28,7 @@ type Options struct {
 	LeadClasses model.LeadClasses
 	// FalseAlarmsPerDay is a budget for the whole machine. If negative, the threshold is chosen for the best F1.
 	FalseAlarmsPerDay float64
+	Threshold         float32    // if not zero, it replaces the one that would be chosen
 	From, To          stamp.Time // the first and last line that were read
 	Ledger            *health.Ledger
 	Workers           int
@@ -90,7 +91,7 @@ func (c *Corpus) Train(ctx context.Context, options Options) (*Result, error) {
 
 	final.Calibration = calibrate(episodes, whole.horizon)
 	chosen := chooseThreshold(episodes, whole.horizon, options.FalseAlarmsPerDay*whole.to.Sub(split).Hours()/24)
-	final.Threshold, final.Silent = chosen.threshold, chosen.silent
+	final.Threshold, final.Silent = cmp.Or(options.Threshold, chosen.threshold), chosen.silent
 	final.Training = model.Training{
 		From: options.From.UTC(), To: options.To.UTC(), HeldOut: split.UTC(), Failures: len(whole.isolated()), Seed: options.Seed,
 	}

@@ -40,6 +40,15 @@ func labelNames() []string { return []string{"unknown", "safe", "error"} }
 
 func (l Label) String() string { return labelNames()[l] }
 
+// MarshalText spells the label, for a model folder.
+func (l Label) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (l *Label) UnmarshalText(text []byte) (err error) {
+	*l, err = parseName[Label]("label", string(text), labelNames())
+	return err
+}
+
 // Role is the part that a message plays in a node's life.
 type Role uint8
 
