@@ -1,0 +1,43 @@
+package service
+
+import (
+	"context"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // cannot fail
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// BenchmarkChunkToFile counts all the process's work, the sink's and the collector's included.
+func BenchmarkChunkToFile(b *testing.B) {
+	const perChunk = 12000 // about 2 MB, as tail makes them
+	lines := simulated(b, 0.1, 100)
+	for _, form := range []string{"plain", "located"} {
+		var chunks [][]byte
+		for from := 0; from+perChunk <= len(lines); from += perChunk {
+			if form == "plain" {
+				chunks = append(chunks, packed(1, lines[from:from+perChunk]...))
+			} else {
+				chunks = append(chunks, located(1, "/var/opt/cray/log/p0-20240304t000000/console-20240304", lines, from, from+perChunk))
+			}
+		}
+		b.Run(form, func(b *testing.B) {
+			var spent time.Duration
+			for b.Loop() {
+				s := newSite(b).open()
+				start := processorTime()
+				for _, chunk := range chunks {
+					s.ingest(chunk)
+				}
+				must(b, s.Close(context.Background()))
+				spent += processorTime() - start
+			}
+			b.ReportMetric(float64(spent)/float64(b.N*len(chunks)*perChunk), "cpu-ns/line")
+		})
+	}
+}

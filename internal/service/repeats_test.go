@@ -1,0 +1,145 @@
+package service
+
+import (
+	"slices"
+	"sync"
+	"testing"
+
+	"forewarn/internal/document"
+)
+
+func TestARetriedOrReplayedChunkIsStoredOnce(t *testing.T) {
+	s, chunk := newSite(t).open(), packed(1, sameLine, sameLine)
+	for _, between := range []func(){func() {}, s.crash, s.restart, s.crash, func() {}} {
+		s.ingest(chunk)
+		between()
+	}
+	s.ingest(packed(2, sameLine, sameLine))
+	must(t, s.IngestChunk("another tag", chunk, ""))
+	if stats := s.Stats(); stats.DuplicateChunks != 1 || stats.Lines != 4 {
+		t.Errorf("since the last start: %+v", stats)
+	}
+	s.expectDocuments(6)
+}
+
+func TestEqualChunksWithWholeSeconds(t *testing.T) {
+	s, chunk := newSite(t).open(), packed(0, sameLine)
+	s.ingest(chunk)
+	s.ingest(chunk)
+	s.crash()
+	for range 3 { // two replays, and a new one
+		s.ingest(chunk)
+	}
+	s.expectDocuments(3)
+}
+
+func TestTheSendersIDTellsARetryFromARepeat(t *testing.T) {
+	s := newSite(t).open()
+	for _, id := range []string{"a", "b", "a", "b"} {
+		must(t, s.IngestChunk("cray", packed(0, sameLine), id))
+	}
+	s.expectDocuments(2)
+}
+
+func TestIDsComeFromTheInputAlone(t *testing.T) {
+	idsOf := func(chunks ...[]byte) (ids []document.ID) {
+		s := newSite(t).open()
+		for _, chunk := range chunks {
+			s.ingest(chunk)
+			for _, entry := range s.events.Entries {
+				ids = append(ids, entry.ID)
+			}
+		}
+		return ids
+	}
+	file := []string{sameLine, sameLine, sameLine}
+	repeats := [][]byte{packed(1, sameLine, sameLine), packed(0, sameLine), packed(0, sameLine)}
+	first := idsOf(append(repeats, located(1, "f", file, 0, 3))...)
+	second := idsOf(append(repeats, located(2, "f", file, 0, 1), located(3, "f", file, 1, 3))...)
+	distinct := map[document.ID]bool{}
+	for _, id := range first {
+		distinct[id] = true
+	}
+	if !slices.Equal(first, second) || len(distinct) != 7 {
+		t.Errorf("got %x\nand %x", first, second)
+	}
+}
+
+func TestLinesReadAgainInOtherChunks(t *testing.T) {
+	file := numbered("line", 100)
+	file[45] = "a torn line with no header"
+	for name, restart := range map[string]func(*site){"crash": (*site).crash, "restart": (*site).restart, "of the sender": func(*site) {}} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t).open()
+			s.ingest(located(1, "console", file, 30, 60))
+			restart(s)
+			s.ingest(located(2, "console", file, 40, 100))
+			s.ingest(located(1, "console", file, 0, 35)) // the backlog comes after new data
+			if stats := s.Stats(); stats.DuplicateLines != 25 {
+				t.Errorf("got %+v", stats)
+			}
+			s.expectDocuments(100)
+		})
+	}
+}
+
+func TestARotatedFileIsNew(t *testing.T) {
+	s := newSite(t).open()
+	for i, word := range []string{"old", "new"} { // the same offsets and times, and the same first line
+		s.ingest(located(1+i, "console", append([]string{"<ConMan> Console opened"}, numbered(word, 10)...), 0, 11))
+	}
+	s.expectDocuments(22)
+}
+
+func TestRecordsThatShareAnOffsetStaySeparate(t *testing.T) {
+	s, one := newSite(t).open(), located(1, "console", []string{sameLine}, 0, 1)
+	s.ingest(slices.Concat(one, one, one))
+	s.expectDocuments(3)
+}
+
+func TestRawLinesAreAlwaysNew(t *testing.T) {
+	s := newSite(t).open()
+	for range 2 {
+		must(t, s.IngestLines("syslog", "10.0.0.1", []string{sameLine, sameLine}))
+	}
+	s.expectDocuments(4)
+}
+
+func TestSeveralWorkers(t *testing.T) {
+	s := newSite(t).open()
+	var workers sync.WaitGroup
+	for range 4 {
+		workers.Go(func() {
+			for i := range 20 {
+				if err := s.IngestChunk("cray", packed(1+i, numbered("line", 50)...), ""); err != nil {
+					t.Error(err)
+				}
+				s.Stats()
+			}
+		})
+	}
+	workers.Wait()
+	s.expectDocuments(20 * 50)
+}
+
+func TestMemoryIsBoundedAndKeepsTheLatest(t *testing.T) {
+	var m, restored memory
+	key := func(i int) document.ID { return document.ID{byte(i), byte(i >> 8), byte(i >> 16)} }
+	const chunks, lines = 3*rememberedChunks + 5, 3*rememberedLines + 5
+	for i := range chunks {
+		m.chunks.store(key(i), copies{stored: everyCopy})
+	}
+	for i := range uint64(lines) {
+		m.lines.add("file", i, i)
+	}
+	_, err := restored.restore(m.appendState(nil))
+	must(t, err)
+	for _, m := range []*memory{&m, &restored} {
+		if !m.chunks.find(key(chunks-rememberedChunks)).repeated() || !m.lines.add("file", lines-rememberedLines, lines-rememberedLines) {
+			t.Error("recent input is forgotten")
+		}
+		if m.chunks.find(key(0)).repeated() || m.lines.add("file", 0, 0) {
+			t.Error("the oldest input is still held")
+		}
+	}
+}
