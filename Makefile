@@ -1,4 +1,4 @@
-# Components are installed under .deps: rsyslog from the system's apt sources, the others from conda-forge.
+# Components are installed under .deps: the DEBIAN ones from the system's apt sources, the others from conda-forge.
 # LIBTENSORFLOW=PREFIX uses a libtensorflow 2.19 of your own, with PREFIX/include and PREFIX/lib.
 
 DEPS  := $(CURDIR)/.deps
@@ -12,8 +12,14 @@ TENSORFLOW         := $(abspath $(or $(LIBTENSORFLOW),.deps/tensorflow))
 INSTALL_TENSORFLOW := $(if $(LIBTENSORFLOW),,.deps/tensorflow/.installed)
 HAVE_TENSORFLOW    := $(or $(LIBTENSORFLOW),$(CONDA),$(wildcard $(INSTALL_TENSORFLOW)))
 
-# Without apt, the tests that need rsyslog use the one on the PATH, or are skipped.
-INSTALL_RSYSLOG := $(if $(shell command -v apt-get),.deps/rsyslog/.installed)
+# The packages, then the programs in them. Without apt, tests use the programs on the PATH, or are skipped.
+DEBIAN_rsyslog    := "rsyslog rsyslog-gnutls" usr/sbin/rsyslogd
+DEBIAN_prometheus := "prometheus prometheus-alertmanager" $(addprefix usr/bin/,prometheus promtool prometheus-alertmanager amtool)
+DEBIAN_slurm      := "slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge" \
+	$(addprefix usr/sbin/,munged slurmctld slurmd slurmstepd) $(addprefix usr/bin/,sbatch scancel scontrol sinfo squeue)
+DEBIAN_chromium   := "chromium chromium-common fonts-dejavu-core" usr/lib/chromium/chromium
+DEBIAN            := rsyslog prometheus slurm $(if $(shell command -v chromium),,chromium)
+INSTALL_DEBIAN    := $(if $(shell command -v apt-get),$(DEBIAN:%=.deps/debian/%/.unpacked))
 
 export CGO_CFLAGS  := -O2 -I$(TENSORFLOW)/include
 export CGO_LDFLAGS := -L$(TENSORFLOW)/lib -Wl,-rpath,$(TENSORFLOW)/lib
@@ -27,6 +33,9 @@ build: $(EDGE) $(if $(HAVE_TENSORFLOW),$(FULL))
 ifeq ($(HAVE_TENSORFLOW),)
 	@echo "Built $(EDGE). For $(FULL), which need libtensorflow,"
 	@echo "put micromamba, mamba or conda on the PATH, or run: make build LIBTENSORFLOW=PREFIX"
+else ifeq ($(LIBTENSORFLOW),)
+	@echo "bin/out_forewarn_tf.so needs a newer libstdc++ than Fluent Bit may have loaded. Start Fluent Bit with"
+	@echo "  LD_PRELOAD=$(TENSORFLOW)/lib/libstdc++.so.6"
 endif
 
 bin/forewarn:
@@ -46,8 +55,8 @@ demo: bin/forewarn
 	bin/forewarn simulate --seed 42 --out bin/demo
 	bin/forewarn replay bin/demo/logs --only alerts --format table
 
-test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_RSYSLOG)
-	PATH="$(DEPS)/rsyslog/bin:$$PATH" go test -tags tensorflow -timeout 20m ./...
+test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_DEBIAN)
+	go test -tags tensorflow -timeout 20m ./...
 
 lint: $(INSTALL_TENSORFLOW) .deps/lint/.installed
 	go vet ./...
@@ -74,7 +83,7 @@ clean:
 	if [ $* = tensorflow ] && /sbin/ldconfig -p | grep -q 'libcurl\.so\.4'; then rm -f "$(DEPS)/$*"/lib/libcurl.so*; fi
 	touch $@
 
-.deps/rsyslog/.installed:
-	rm -rf "$(DEPS)/rsyslog"
-	.ci/unpack-rsyslog "$(DEPS)/rsyslog"
+.deps/debian/%/.unpacked:
+	rm -rf "$(DEPS)/debian/$*"
+	.ci/unpack-debian "$(DEPS)/debian/$*" $(DEBIAN_$*)
 	touch $@
