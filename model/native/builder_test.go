@@ -183,7 +183,7 @@ func build(t testing.TB, graph func(*builder) []value) example {
 	}
 	graphDef, err := proto.MarshalOptions{Deterministic: true}.Marshal(&b.graph)
 	must(t, err)
-	e.file, err = savedmodel.Marshal(graphDef, map[string]savedmodel.Signature{"run": {Inputs: b.ports, Outputs: outputs}})
+	e.file, err = savedmodel.Marshal(graphDef, map[string]savedmodel.Signature{"serving_default": {Inputs: b.ports, Outputs: outputs}})
 	must(t, err)
 	e.inKeys, e.inputs = b.keys, b.inputs
 	return e
@@ -200,7 +200,7 @@ func (e example) open(t testing.TB, load loader) engine.Function {
 	graph, err := load(e.file)
 	must(t, err)
 	t.Cleanup(func() { must(t, graph.Close()) })
-	f, err := graph.Function("run", e.inKeys, e.outKeys)
+	f, err := graph.Function("serving_default", e.inKeys, e.outKeys)
 	must(t, err)
 	return f
 }
@@ -211,7 +211,7 @@ func (e example) try(load loader) ([]engine.Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := graph.Function("run", e.inKeys, e.outKeys)
+	f, err := graph.Function("serving_default", e.inKeys, e.outKeys)
 	if err != nil {
 		return nil, err
 	}

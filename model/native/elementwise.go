@@ -45,9 +45,7 @@ func layoutOf(strides [3]int) (kernel.Layout, bool) {
 
 // overwritable reports whether each value of t is read only by the value of dst that would replace it.
 func overwritable(dst, t, other *tensor) bool {
-	size := dst.size()
-	return size == dst.memory.size && size == t.memory.size && size == t.size() && dst.isDense() && t.isDense() &&
-		(t == other || t.memory != other.memory)
+	return t.size() == dst.size() && t.fillsMemory() && dst.fillsMemory() && (t == other || t.memory != other.memory)
 }
 
 func (p *planner) copyInto(dst, src *tensor) {

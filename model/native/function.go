@@ -25,6 +25,7 @@ type function struct {
 	plans       map[string]*plan // by input shapes
 	cachedBytes int
 	key         []byte
+	draft       []step // room for planning in
 }
 
 // plan runs the program for one set of input shapes.
@@ -116,7 +117,7 @@ func (f *function) foldWeights() error {
 }
 
 func (f *function) newPlan(inputs []engine.Tensor) (*plan, error) {
-	p := planner{function: f, steps: make([]step, 0, len(f.program.nodes))}
+	p := planner{function: f, steps: f.draft[:0]}
 	plan := &plan{}
 	for i, feed := range f.program.feeds {
 		input := p.newTensor(portType(f.binding.Inputs[i]), slices.Clone(inputs[i].Shape), fed)
@@ -132,9 +133,10 @@ func (f *function) newPlan(inputs []engine.Tensor) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if plan.steps, err = p.schedule(results); err != nil {
+	if f.draft, err = p.schedule(results); err != nil {
 		return nil, err
 	}
+	plan.steps = slices.Clone(f.draft)
 	for _, t := range results {
 		result := engine.Tensor{Shape: slices.Clone(t.shape)}
 		if t.dataType == floats {

@@ -160,13 +160,17 @@ func benchmarkNetworks(b *testing.B, load loader) {
 
 func BenchmarkNative(b *testing.B) { benchmarkNetworks(b, Load) }
 
-// BenchmarkGrowingCache plans anew at every step, which is the worst case.
+// BenchmarkGrowingCache takes 1,024 steps from a cold start. Without padding, every step needs a new plan.
 func BenchmarkGrowingCache(b *testing.B) {
 	e := build(b, func(b *builder) []value { return decoder(b, 1, 1024) })
-	for b.Loop() {
-		f := e.open(b, Load)
-		for length := range 1024 {
-			run(b, f, growing(e, length+1))
-		}
+	for _, bucket := range []int{1, 32} {
+		b.Run(fmt.Sprint("padded to ", bucket), func(b *testing.B) {
+			for b.Loop() {
+				f := e.open(b, Load)
+				for length := range 1024 {
+					run(b, f, growing(e, length/bucket*bucket+bucket))
+				}
+			}
+		})
 	}
 }

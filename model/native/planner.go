@@ -12,15 +12,16 @@ import (
 // Limits on one plan, far above what a model of this kind needs.
 const (
 	maxValues   = 1 << 26 // 256 MiB each for the weights, a plan's constants and its arena
-	maxWork     = 1 << 31 // values visited in one Run; some seconds
+	maxWork     = 1 << 29 // values visited in one Run
 	maxTensors  = 1 << 18
-	tensorBytes = 384 // a tensor with its memory record and step, roughly
+	tensorBytes = 192 // what a plan keeps for each tensor counted, roughly
 )
 
 // planner turns nodes into steps. Work on constants is done at once, by the same steps.
 type planner struct {
 	*function
-	steps []step
+	steps  []step
+	inputs []*tensor // of the node being planned
 
 	constantValues, work, tensors int
 	// err is set when a limit is passed. Shapes stay consistent, but nothing more is allocated or run.
@@ -28,14 +29,15 @@ type planner struct {
 }
 
 func (p *planner) planNode(n *node) error {
-	inputs := make([]*tensor, len(n.inputs))
-	for i, input := range n.inputs {
-		var err error
-		if inputs[i], err = input.tensor(); err != nil {
+	p.inputs = p.inputs[:0]
+	for _, input := range n.inputs {
+		t, err := input.tensor()
+		if err != nil {
 			return err
 		}
+		p.inputs = append(p.inputs, t)
 	}
-	outputs, err := n.op.plan(p, call{n.Attrs, inputs})
+	outputs, err := n.op.plan(p, call{n.Attrs, p.inputs})
 	for _, t := range outputs {
 		p.checkShape(t.shape)
 		if t.rank() > maxRank {
@@ -112,7 +114,8 @@ func (p *planner) emit(s step, work int) {
 	switch {
 	case p.err != nil || work == 0:
 	case s.operands[0].memory.role == constant:
-		s.run()
+		once := s // so that only this path moves a step to the heap
+		once.run()
 	default:
 		p.steps = append(p.steps, s)
 	}

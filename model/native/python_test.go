@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"forewarn/model/engine"
@@ -27,23 +28,25 @@ func TestModelTrainedInPython(t *testing.T) {
 		must(t, err)
 		return data
 	}
-	var answers struct{ Inputs, Outputs []engine.Tensor }
-	must(t, json.Unmarshal(read("answers.json"), &answers))
-
-	check := func(t *testing.T, load loader) {
-		graph, err := load(read("frozen/saved_model.pb"))
-		must(t, err)
-		keys := []string{"risk", "lead", "class"}
-		f, err := graph.Function("serving_default", []string{"phrases", "features"}, keys)
-		must(t, err)
-		wantClose(t, keys, run(t, f, answers.Inputs), answers.Outputs)
-		must(t, graph.Close())
-		if _, err := load(read("unfrozen/saved_model.pb")); !errors.Is(err, savedmodel.ErrNotFrozen) {
+	check := func(t *testing.T, load loader, model string) {
+		var answers struct{ Inputs, Outputs []engine.Tensor }
+		must(t, json.Unmarshal(read(model+"/answers.json"), &answers))
+		e := example{read(model + "/frozen/saved_model.pb"), []string{"phrases", "features"}, []string{"risk", "lead", "class"}, answers.Inputs}
+		wantClose(t, e.outKeys, run(t, e.open(t, load), e.inputs), answers.Outputs)
+		if _, err := load(read(model + "/unfrozen/saved_model.pb")); !errors.Is(err, savedmodel.ErrNotFrozen) {
 			t.Errorf("the unfrozen model gave %v", err)
 		}
 	}
-	forEachSet(t, check)
+	forEachSet(t, func(t *testing.T, load loader) { check(t, load, "unrolled") })
+
+	looped := example{file: read("looped/frozen/saved_model.pb"), inKeys: []string{"phrases", "features"}, outKeys: []string{"risk"}}
+	if _, err := looped.try(Load); err == nil || !strings.Contains(err.Error(), useTensorFlow) {
+		t.Errorf("the model with a loop gave %v", err)
+	}
 	if tensorflow.Available {
-		t.Run("tensorflow", func(t *testing.T) { check(t, tensorflow.Load) })
+		t.Run("tensorflow", func(t *testing.T) {
+			check(t, tensorflow.Load, "unrolled")
+			check(t, tensorflow.Load, "looped")
+		})
 	}
 }

@@ -87,6 +87,8 @@ func (t *tensor) isDense() bool {
 	return true
 }
 
+func (t *tensor) fillsMemory() bool { return t.size() == t.memory.size && t.isDense() }
+
 func (t *tensor) view(shape, strides []int) *tensor {
 	return &tensor{dataType: t.dataType, shape: shape, strides: strides, memory: t.memory, offset: t.offset}
 }

@@ -1,4 +1,4 @@
-"""Trains a small Keras model on noise and exports it, frozen and not, with its answers to one batch.
+"""Trains two small Keras models on noise and exports each, frozen and not, with its answers to one batch.
 
 Usage: python export.py FOLDER
 """
@@ -15,24 +15,24 @@ from tensorflow.python.framework.convert_to_constants import convert_variables_t
 TOKENS, WINDOW, FEATURES, CLASSES, BATCH = 40, 8, 4, 5, 9
 
 
-def network():
+def network(unroll):
     layers = keras.layers
     phrases, features = keras.Input([WINDOW], dtype="int32"), keras.Input([WINDOW, FEATURES])
     slots = layers.Concatenate()([layers.Embedding(TOKENS, 12)(phrases), features])
     slots = layers.LayerNormalization()(layers.Dense(16, "relu")(slots))
     hidden = layers.Concatenate()(
-        [layers.LSTM(16, unroll=True)(slots), layers.GRU(8, unroll=True)(slots), layers.GlobalMaxPooling1D()(slots)]
+        [layers.LSTM(16, unroll=unroll)(slots), layers.GRU(8, unroll=True)(slots), layers.GlobalMaxPooling1D()(slots)]
     )
     hidden = layers.Dropout(0.1)(hidden)
     heads = [layers.Dense(1, "sigmoid"), layers.Dense(3, "softplus"), layers.Dense(CLASSES, "softmax")]
     return keras.Model([phrases, features], [head(hidden) for head in heads])
 
 
-def main(folder):
+def export(folder, unroll):
     keras.utils.set_random_seed(1)
     random = np.random.default_rng(1)
     batch = [random.integers(TOKENS, size=(BATCH, WINDOW), dtype="int32"), random.random((BATCH, WINDOW, FEATURES), "float32")]
-    model = network()
+    model = network(unroll)
     model.compile("adam", "mse", run_eagerly=True)
     model.train_on_batch(batch, [random.random((BATCH, n)) for n in (1, 3, CLASSES)])
 
@@ -61,4 +61,5 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(pathlib.Path(sys.argv[1]))
+    export(pathlib.Path(sys.argv[1], "unrolled"), unroll=True)
+    export(pathlib.Path(sys.argv[1], "looped"), unroll=False)
