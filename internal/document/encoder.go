@@ -113,7 +113,7 @@ func (e *Encoder) appendEvent(b []byte, record *parser.Record, event *pipeline.E
 		b = append(append(append(b, `","label":"`...), event.Label.String()...), `"}`...)
 	}
 	if event.Node != nil {
-		b = appendLocation(b, event.Node.Location, event.Node.NID)
+		b = appendLocation(b, event.Node.Location, event.NID)
 	}
 	if len(event.Subjects) > 0 || len(event.Failures) > 0 {
 		b = appendNotice(b, event)

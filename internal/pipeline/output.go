@@ -13,6 +13,7 @@ import (
 // Event is what the pipeline adds to a record.
 type Event struct {
 	Node *Node // who logged it; nil for a line with no host
+	NID  int   // the node's, as known at this line; -1 where unknown
 	// Prediction is the node's outlook after this line. It is fresh if Scored, and otherwise what remains of the last.
 	Prediction model.Prediction
 	Subjects   []*Node          // the nodes that a notice is about

@@ -88,17 +88,19 @@ const stride = 1024
 
 // observe is the first pass: it updates health and history, and queues what the network must see.
 func (p *Pipeline) observe(index int, record *parser.Record, event *Event) {
-	*event = Event{Verdict: health.Ignored}
-	if record.Phrase == nil {
-		event.Node = p.nodes.find(record.Host)
-		return
-	}
-	rule := record.Phrase.Rule
 	if nid, host, ok := record.NID(); ok {
 		p.nodes.learn(nid, host)
 	}
 	node := p.nodes.find(record.Host)
-	event.Node, event.Label = node, rule.Label
+	*event = Event{Node: node, Verdict: health.Ignored}
+	if node != nil {
+		event.NID = node.NID
+	}
+	if record.Phrase == nil {
+		return
+	}
+	rule := record.Phrase.Rule
+	event.Label = rule.Label
 	p.nodes.tidy(record.Time, p.model)
 
 	for _, host := range record.Subjects {

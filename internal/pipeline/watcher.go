@@ -58,7 +58,7 @@ func (w *watcher) consider(q *question, record *parser.Record, event *Event, s *
 	}
 	evidence, err := s.evidence(q)
 	node.alert = &alert.Alert{
-		ID: alert.NewID(node.Name, q.at), State: alert.Firing, Node: node.Name, NID: node.NID,
+		ID: alert.NewID(node.Name, q.at), State: alert.Firing, Node: node.Name, NID: event.NID,
 		Raised: q.at, Changed: q.at, Deadline: q.at.Add(m.Horizon()),
 		Prediction: q.answer, LeadClass: m.LeadClasses.Names()[m.LeadClasses.Of(q.answer.Lead)],
 		Action: w.actions.Best(q.answer.Lead), Evidence: evidence, Model: m.ID, Starter: m.Starter,

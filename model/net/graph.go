@@ -12,6 +12,8 @@ import (
 	"fmt"
 
 	tf "github.com/wamuir/graft/tensorflow"
+	graphpb "github.com/wamuir/graft/tensorflow/core/framework/graph_go_proto"
+	"google.golang.org/protobuf/proto"
 
 	"forewarn/model/engine"
 	"forewarn/model/savedmodel"
@@ -119,11 +121,24 @@ func Freeze(weights *Weights, build func(*Graph) map[string]Signature) ([]byte, 
 	for name, signature := range built {
 		signatures[name] = savedmodel.Signature{Inputs: ports(signature.Inputs), Outputs: ports(signature.Outputs)}
 	}
-	var graphDef bytes.Buffer
-	if _, err := g.graph.WriteTo(&graphDef); err != nil {
+	graphDef, err := g.marshal()
+	if err != nil {
 		return nil, err
 	}
-	return savedmodel.Marshal(graphDef.Bytes(), signatures)
+	return savedmodel.Marshal(graphDef, signatures)
+}
+
+// marshal gives equal bytes for equal graphs, which libtensorflow's own order of attributes does not.
+func (g *Graph) marshal() ([]byte, error) {
+	var written bytes.Buffer
+	if _, err := g.graph.WriteTo(&written); err != nil {
+		return nil, err
+	}
+	var graphDef graphpb.GraphDef
+	if err := proto.Unmarshal(written.Bytes(), &graphDef); err != nil {
+		return nil, err
+	}
+	return proto.MarshalOptions{Deterministic: true}.Marshal(&graphDef)
 }
 
 func ports(values map[string]Value) map[string]savedmodel.Port {
