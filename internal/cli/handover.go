@@ -23,7 +23,9 @@ func needTensorFlow(work string) error {
 		return fmt.Errorf("%s needs libtensorflow, and %s is neither beside this program nor on the PATH: "+
 			"run `make build` on a machine with micromamba, mamba or conda, or with LIBTENSORFLOW set", work, trainerName)
 	}
-	return fmt.Errorf("cannot run %s: %w", trainer, syscall.Exec(trainer, os.Args, os.Environ()))
+	// oneDNN slows graphs as small as ours, and libtensorflow reads this as it loads. The user's own setting comes first and wins.
+	environment := append(os.Environ(), "TF_ENABLE_ONEDNN_OPTS=0")
+	return fmt.Errorf("cannot run %s: %w", trainer, syscall.Exec(trainer, os.Args, environment))
 }
 
 func findTrainer() (string, error) {
