@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -11,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"forewarn/internal/backtest"
 	"forewarn/internal/health"
 	"forewarn/internal/pipeline"
 	"forewarn/internal/progress"
+	"forewarn/internal/survey"
 	"forewarn/model"
 	"forewarn/model/arch"
 	"forewarn/model/train"
@@ -105,9 +104,10 @@ func (f *trainFlags) run(cmd *cobra.Command, paths []string) error {
 	if options.Ledger, err = f.ledger.open(input); err != nil {
 		return err
 	}
-	corpus := train.NewCorpus(f.horizon, options.Ledger.Tickets())
+	corpus, site := train.NewCorpus(f.horizon, options.Ledger.Tickets()), survey.New(options.Ledger, input.nodes)
 	summary, err := input.process(nil, func(records []parser.Record, out *pipeline.Output) error {
 		corpus.Add(records, out)
+		site.Add(records, out)
 		return nil
 	})
 	if err != nil {
@@ -126,18 +126,5 @@ func (f *trainFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	result.Folder.Starter, result.Folder.SiteCatalog = f.starter, input.parser.Catalog.Site()
-	if err := result.Folder.Write(f.out); err != nil {
-		return err
-	}
-	return printTraining(cmd.OutOrStdout(), f.out, result)
-}
-
-func printTraining(w io.Writer, dir string, result *train.Result) error {
-	m := result.Folder
-	var c backtest.Counts
-	for i := range result.Episodes {
-		c.Add(&result.Episodes[i], result.Episodes[i].Judge(m.Threshold, m.Horizon()))
-	}
-	_, err := fmt.Fprintf(w, "%s thr %v cal %.2f held-out %+v F1 %.3f %s\n", dir, m.Threshold, m.Calibration, c, c.F1(), m.Silent)
-	return err
+	return finishTraining(cmd.OutOrStdout(), f.out, result, site.Findings(summary))
 }

@@ -20,7 +20,8 @@ func (w *warnings) leadsOf(f health.Failure, names *nodename.Map) leads {
 	return nil
 }
 
-func (w *warnings) report(failures []health.Failure, names *nodename.Map) (Warnings, []Class) {
+// credit returns what came before each failure, and counts it for those phrases. It is called once.
+func (w *warnings) credit(failures []health.Failure, names *nodename.Map) []leads {
 	before := make([]leads, len(failures))
 	for i, f := range failures {
 		before[i] = w.leadsOf(f, names)
@@ -28,17 +29,26 @@ func (w *warnings) report(failures []health.Failure, names *nodename.Map) (Warni
 			t.followed++
 		}
 	}
+	return before
+}
+
+// warning returns the lead of the earliest phrase that is not routine, or zero, and whether the catalog knows any as trouble.
+func (l leads) warning() (lead time.Duration, known bool) {
+	for t, ahead := range l {
+		if !t.routine() {
+			lead, known = max(lead, ahead), known || t.knownTrouble()
+		}
+	}
+	return lead, known
+}
+
+func (w *warnings) report(failures []health.Failure, names *nodename.Map) (Warnings, []Class) {
+	before := w.credit(failures, names)
 	r := w.reportPhrases()
 	classes := map[catalog.Class]Class{}
 	var earliest []time.Duration
 	for i, f := range failures {
-		var lead time.Duration
-		known := false
-		for t, l := range before[i] {
-			if !t.routine() {
-				lead, known = max(lead, l), known || t.knownTrouble()
-			}
-		}
+		lead, known := before[i].warning()
 		class := classes[f.Class]
 		class.Name = f.Class
 		class.Failures++

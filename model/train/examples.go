@@ -2,7 +2,6 @@ package train
 
 import (
 	"slices"
-	"time"
 
 	"forewarn/internal/backtest"
 	"forewarn/model"
@@ -10,9 +9,6 @@ import (
 	"forewarn/parser/catalog"
 	"forewarn/parser/stamp"
 )
-
-// soon is how long after a line another still counts as its successor.
-const soon = 5 * time.Minute
 
 // classesOf lists the failure classes of a period.
 func classesOf(failures []*outcome) []catalog.Class {
@@ -32,7 +28,7 @@ func examplesOf(p *period, manifest *model.Manifest) []arch.Example {
 	for _, s := range p.stretches {
 		var previous stamp.Time // of the last example, while it waits for its successor
 		for m := range p.replay(s, manifest.Shape(), vocabulary) {
-			if previous != 0 && m.time.Sub(previous) <= soon {
+			if previous != 0 && m.time.Sub(previous) <= backtest.Soon {
 				examples[len(examples)-1].Next = m.word.Token
 			}
 			previous = 0

@@ -13,36 +13,71 @@ func episodesOf(p *period, m *model.Model) ([]backtest.Episode, error) {
 	if err != nil {
 		return nil, err
 	}
-	var episodes []backtest.Episode
-	warned := map[*outcome]int{} // the episode that each failure ends
+	g := gatherer{period: p, ending: map[*outcome]int{}}
 	for _, s := range p.stretches {
-		current, ending := -1, (*outcome)(nil)
 		for moment := range p.replay(s, m.Shape(), m.Vocabulary) {
-			next := p.next(s.node, moment.time)
-			if !moment.word.Precursor || !p.teaches(s.node, moment.time, next) && (next == nil || !next.outage) {
+			if !moment.word.Precursor {
 				continue
-			}
-			if i, ok := warned[next]; ok {
-				current = i
-			} else if current < 0 || ending != nil || moment.time.Sub(lastStep(&episodes[current])) > p.horizon {
-				current, episodes = len(episodes), append(episodes, backtest.Episode{Weight: s.weight})
-			}
-			if ending = next; next != nil {
-				warned[next], episodes[current].Failure, episodes[current].Outage = current, &next.Failure, next.outage
 			}
 			var prediction [1]model.Prediction
 			if err := predictor.Predict([][]history.Run{moment.window}, prediction[:]); err != nil {
 				return nil, err
 			}
-			episodes[current].Steps = append(episodes[current].Steps, backtest.Step{Time: moment.time, Prediction: prediction[0]})
+			g.add(s, backtest.Step{Time: moment.time, Prediction: prediction[0]})
 		}
 	}
-	for _, failure := range p.failures() {
-		if _, ok := warned[failure]; !ok {
-			episodes = append(episodes, backtest.Episode{Failure: &failure.Failure, Outage: failure.outage, Weight: 1})
+	return g.close(), nil
+}
+
+// keywordEpisodesOf runs the keyword baseline over a period.
+func keywordEpisodesOf(p *period) []backtest.Episode {
+	g, keywords := gatherer{period: p, ending: map[*outcome]int{}}, backtest.Keywords{}
+	for _, s := range p.stretches {
+		for _, l := range s.lines[s.leadIn:] {
+			if step, ok := keywords.Step(p.phrases[l.phrase].phrase, l.time); ok && l.time >= p.from {
+				g.add(s, step)
+			}
 		}
 	}
-	return episodes, nil
+	return g.close()
+}
+
+// gatherer cuts the steps of one stretch after another into episodes.
+type gatherer struct {
+	*period
+	episodes []backtest.Episode
+	ending   map[*outcome]int // the episode that each failure ends
+	open     *stretch         // of the last episode, while no failure ends that
+}
+
+// add leaves out a step whose outcome is not known.
+func (g *gatherer) add(s *stretch, step backtest.Step) {
+	next := g.next(s.node, step.Time)
+	if !g.teaches(s.node, step.Time, next) && (next == nil || !next.outage) {
+		return
+	}
+	i, known := g.ending[next]
+	if !known {
+		if g.open != s || step.Time.Sub(lastStep(&g.episodes[len(g.episodes)-1])) > g.horizon {
+			g.episodes = append(g.episodes, backtest.Episode{Weight: s.weight})
+		}
+		i, g.open = len(g.episodes)-1, s
+	}
+	e := &g.episodes[i]
+	e.Steps = append(e.Steps, step)
+	if next != nil {
+		g.ending[next], g.open, e.Failure, e.Outage = i, nil, &next.Failure, next.outage
+	}
+}
+
+// close adds an episode for each failure that no step came before.
+func (g *gatherer) close() []backtest.Episode {
+	for _, failure := range g.failures() {
+		if _, ok := g.ending[failure]; !ok {
+			g.episodes = append(g.episodes, backtest.Episode{Failure: &failure.Failure, Outage: failure.outage, Weight: 1})
+		}
+	}
+	return g.episodes
 }
 
 func lastStep(e *backtest.Episode) stamp.Time { return e.Steps[len(e.Steps)-1].Time }

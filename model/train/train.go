@@ -39,7 +39,7 @@ type Options struct {
 type Result struct {
 	Folder   *model.Folder
 	Episodes []backtest.Episode
-	Nodes    int
+	Keywords []backtest.Episode // of the keyword baseline, in the same period
 }
 
 // ErrNoFailures reports logs that hold nothing to learn from.
@@ -95,7 +95,7 @@ func (c *Corpus) Train(ctx context.Context, options Options) (*Result, error) {
 	final.Training = model.Training{
 		From: options.From.UTC(), To: options.To.UTC(), HeldOut: split.UTC(), Failures: len(whole.isolated()), Seed: options.Seed,
 	}
-	return &Result{Folder: final, Episodes: episodes, Nodes: whole.nodes}, nil
+	return &Result{Folder: final, Episodes: episodes, Keywords: keywordEpisodesOf(whole.between(split, whole.to))}, nil
 }
 
 func (c *Corpus) period(options Options) *period {

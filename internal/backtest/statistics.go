@@ -1,0 +1,95 @@
+package backtest
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+const (
+	resamples = 1000
+	// leastDays is the fewest calendar days whose resampling says anything.
+	leastDays = 3
+)
+
+// median sorts values. It is zero for none.
+func median(values []float64) float64 {
+	n := len(values)
+	if n == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return (values[(n-1)/2] + values[n/2]) / 2
+}
+
+// margins returns the row and column sums of a confusion matrix, the sum of its diagonal, and of all of it.
+func margins(matrix [][]float64) (actual, predicted []float64, right, total float64) {
+	actual, predicted = make([]float64, len(matrix)), make([]float64, len(matrix))
+	for i, row := range matrix {
+		right += row[i]
+		for j, count := range row {
+			actual[i], predicted[j], total = actual[i]+count, predicted[j]+count, total+count
+		}
+	}
+	return actual, predicted, right, total
+}
+
+func accuracy(matrix [][]float64) float64 {
+	_, _, right, total := margins(matrix)
+	return share(right, total)
+}
+
+func macroF1(matrix [][]float64) float64 {
+	actual, predicted, _, _ := margins(matrix)
+	var sum, classes float64
+	for i := range matrix {
+		if both := actual[i] + predicted[i]; both > 0 {
+			sum, classes = sum+2*matrix[i][i]/both, classes+1
+		}
+	}
+	return share(sum, classes)
+}
+
+// mcc is Matthews's correlation coefficient, for any number of classes.
+func mcc(matrix [][]float64) float64 {
+	actual, predicted, right, total := margins(matrix)
+	covariance, actualSpread, predictedSpread := right*total, 0.0, 0.0
+	for i := range matrix {
+		covariance -= actual[i] * predicted[i]
+		actualSpread += actual[i] * max(total-actual[i], 0)
+		predictedSpread += predicted[i] * max(total-predicted[i], 0)
+	}
+	return share(covariance, math.Sqrt(actualSpread*predictedSpread))
+}
+
+// resample draws whole days with replacement, since the failures and storms of one day are not independent.
+// length is the period in days. The seed is fixed, so the same logs give the same intervals.
+func resample(byDay map[int64]Counts, first, last int64, length float64) *Intervals {
+	if last-first+1 < leastDays {
+		return nil
+	}
+	days := make([]Counts, last-first+1)
+	for day, counts := range byDay {
+		days[min(max(day, first), last)-first].merge(counts)
+	}
+	random := rand.New(rand.NewPCG(1, 0))
+	draws := make([]Counts, resamples)
+	for i := range draws {
+		for range days {
+			draws[i].merge(days[random.IntN(len(days))])
+		}
+	}
+	interval := func(figure func(Counts) float64) [2]float64 {
+		values := make([]float64, resamples)
+		for i, counts := range draws {
+			values[i] = figure(counts)
+		}
+		slices.Sort(values)
+		const tail = resamples / 40
+		return [2]float64{values[tail], values[resamples-1-tail]}
+	}
+	return &Intervals{
+		Precision: interval(Counts.Precision), Recall: interval(Counts.Recall), F1: interval(Counts.F1),
+		FalsePerDay: interval(func(c Counts) float64 { return c.False / length }),
+	}
+}
