@@ -18,6 +18,8 @@ type Word struct {
 	Token Token `json:"token,omitempty"`
 	// Precursor says that the phrase comes before failures more often than chance, so the network runs on it.
 	Precursor bool `json:"precursor,omitempty"`
+	// Calm says that the network need not run while a window holds only such precursors.
+	Calm bool `json:"calm,omitempty"`
 }
 
 // Vocabulary finds words by phrase id.

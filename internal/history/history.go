@@ -30,6 +30,7 @@ type Run struct {
 	Text        string // the first line
 	Count       uint16
 	Crowd       uint8 // other nodes that had just logged the phrase, at Last
+	Calm        bool  // as the line said
 }
 
 // Shape is how much history a model reads.
@@ -43,6 +44,7 @@ type Line struct {
 	Phrase phrase.ID
 	Time   stamp.Time
 	Text   string
+	Calm   bool // the model finds no risk in any mix of such lines
 }
 
 // Effect is what a line did to a history.
@@ -80,7 +82,7 @@ func (h *History) Add(shape Shape, line Line, crowd func() uint8) Effect {
 		}
 		h.runs = slices.Delete(h.runs, i, i+1)
 	}
-	run.Crowd = crowd()
+	run.Crowd, run.Calm = crowd(), line.Calm
 
 	// Two lines must agree that time has moved on, so that one wild time erases nothing.
 	h.Forget(min(line.Time, h.previous).Add(-shape.Horizon))
@@ -114,6 +116,16 @@ func (h *History) after(t stamp.Time) int {
 // Window returns the runs of the horizon that ends at t, oldest first. It is valid until the history changes.
 func (h *History) Window(shape Shape, t stamp.Time) []Run {
 	return h.runs[h.after(t.Add(-shape.Horizon)):h.after(t)]
+}
+
+// Uneasy reports whether a window holds anything that is not calm, and so is worth a run of the network.
+func Uneasy(window []Run) bool {
+	for i := range window {
+		if !window[i].Calm {
+			return true
+		}
+	}
+	return false
 }
 
 // Runs returns everything that is kept, oldest first.

@@ -51,7 +51,7 @@ func newScorer(m *model.Model) (*scorer, error) {
 }
 
 func (s *scorer) add(index int, node *Node, word *model.Word, record *parser.Record) {
-	line := history.Line{Phrase: word.ID, Time: record.Time, Text: record.Message}
+	line := history.Line{Phrase: word.ID, Time: record.Time, Text: record.Message, Calm: word.Calm}
 	effect := node.history.Add(s.shape, line, func() uint8 { return s.crowds[word.ID].Join(node.Key, line.Time) })
 	if effect != history.News || !word.Precursor {
 		return
@@ -64,7 +64,7 @@ func (s *scorer) add(index int, node *Node, word *model.Word, record *parser.Rec
 }
 
 func (s *scorer) ask(index int, window []history.Run) {
-	if len(window) == 0 {
+	if !history.Uneasy(window) {
 		return
 	}
 	s.runs = append(s.runs, window...)

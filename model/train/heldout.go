@@ -16,7 +16,7 @@ func episodesOf(p *period, m *model.Model) ([]backtest.Episode, error) {
 	g := gatherer{period: p, ending: map[*outcome]int{}}
 	for _, s := range p.stretches {
 		for moment := range p.replay(s, m.Shape(), m.Vocabulary) {
-			if !moment.word.Precursor {
+			if !moment.word.Precursor || !history.Uneasy(moment.window) {
 				continue
 			}
 			var prediction [1]model.Prediction

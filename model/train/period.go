@@ -90,7 +90,7 @@ func (p *period) replay(s *stretch, shape history.Shape, vocabulary model.Vocabu
 			if word == nil || word.Token == 0 {
 				continue
 			}
-			effect := h.Add(shape, history.Line{Phrase: word.ID, Time: l.time}, func() uint8 { return l.crowd })
+			effect := h.Add(shape, history.Line{Phrase: word.ID, Time: l.time, Calm: word.Calm}, func() uint8 { return l.crowd })
 			if effect != history.News || i < s.leadIn || l.time < p.from || l.time >= p.to {
 				continue
 			}
