@@ -70,19 +70,19 @@ func withBug(t *testing.T) string {
 	dir, original := t.TempDir(), filepath.Join(testenv.Root(t), "internal/service/ingest.go")
 	source, err := os.ReadFile(original)
 	must(t, err)
-	patched, library := filepath.Join(dir, "ingest.go"), filepath.Join(dir, "buggy.so")
+	patched, built := filepath.Join(dir, "ingest.go"), filepath.Join(dir, "buggy.so")
 	must(t, os.WriteFile(patched, []byte(strings.Replace(string(source), call, `if records[0].Host == "poison" { out.Model = nil }; `+call, 1)), 0o644))
 	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {original: patched}})
 	must(t, err)
 	must(t, os.WriteFile(filepath.Join(dir, "overlay.json"), overlay, 0o644))
-	run(t, "go", "build", "-buildmode=c-shared", "-overlay", filepath.Join(dir, "overlay.json"), "-o", library, ".")
-	return library
+	run(t, "go", "build", "-buildmode=c-shared", "-overlay", filepath.Join(dir, "overlay.json"), "-o", built, ".")
+	return built
 }
 
 func TestANilPointerIsSurvivedEvenAfterSIGCONT(t *testing.T) {
-	library := withBug(t)
+	buggy := withBug(t)
 	onBothHosts(t, func(t *testing.T, r *rig) {
-		r.library = library
+		r.library = buggy
 		r.start("", forewarn("file out.jsonl"))
 		r.signal(syscall.SIGCONT) // whose handler takes SIGSEGV back from Go
 		r.send("cray", tailed(consoleLines(0, 1)...))

@@ -117,7 +117,7 @@ func TestSplitSyslogReadsLikeTheRawLine(t *testing.T) {
 	r.write("parsers.conf", section("PARSER", `Name rfc5424; Format regex; Time_Key time; Time_Keep On; Time_Format %Y-%m-%dT%H:%M:%S.%L%z; `+
 		`Regex ^<(?<pri>\d+)>1 (?<time>\S+) (?<host>\S+) (?<ident>\S+) (?<pid>\S+) (?<msgid>\S+) (?<extradata>\S+) (?<message>.*)$`))
 	r.write("messages", "<30>1 2024-03-04T10:00:00.123456-08:00 c0-0c0s1n1 sshd 77 - -  Accepted publickey for root\n"+
-		"<4>1 2024-03-04T10:00:01-08:00 c0-0c0s1n2 kernel - - - [ 3893.359185] Kernel panic - not syncing: Fatal exception\n")
+		"<4>1 2024-03-04T10:00:01.5-08:00 c0-0c0s1n2 kernel - - - [ 3893.359185] Kernel panic - not syncing: Fatal exception\n")
 	tail := "Name tail; Path $DIR/messages; Read_from_Head On; "
 	r.start("Parsers_File parsers.conf", section("INPUT", tail+"Tag raw"), section("INPUT", tail+"Tag split; Parser rfc5424"),
 		section("OUTPUT", "Name forewarn; Match raw; file raw.jsonl"), section("OUTPUT", "Name forewarn; Match split; file split.jsonl"))

@@ -22,10 +22,14 @@ import (
 
 const patience = 60 * time.Second
 
+// library is built once, since linking takes seconds.
+var library string
+
 // rig runs the real library in our host program or in a real Fluent Bit.
 type rig struct {
 	t                     *testing.T
 	dir, program, library string
+	preload               string
 	real                  bool
 
 	process *exec.Cmd
@@ -50,7 +54,10 @@ func newRig(t *testing.T) *rig {
 	dir, err := os.MkdirTemp("", "plugin") // short enough to hold a socket
 	must(t, err)
 	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
-	return &rig{t: t, dir: dir, library: testenv.Binary(t, "out_forewarn.so")}
+	if library == "" {
+		library = testenv.Binary(t, "out_forewarn.so")
+	}
+	return &rig{t: t, dir: dir, library: library}
 }
 
 func newRealRig(t *testing.T) *rig {
@@ -116,9 +123,13 @@ func (r *rig) launch(config string) {
 	log, err := os.Create(r.path("log"))
 	must(r.t, err)
 	defer log.Close()
-	process, exited := exec.Command(r.program, "-e", r.library, "-c", r.path(config)), make(chan struct{})
+	args := []string{"-e", r.library, "-c", r.path(config)}
+	if r.library == "" { // the configuration loads it
+		args = args[2:]
+	}
+	process, exited := exec.Command(r.program, args...), make(chan struct{})
 	process.Dir, process.Stderr = r.dir, log
-	process.Env = append(os.Environ(), "STATE_DIRECTORY="+r.path("state"))
+	process.Env = append(os.Environ(), "STATE_DIRECTORY="+r.path("state"), "LD_PRELOAD="+r.preload)
 	if !r.real {
 		r.chunks, err = process.StdinPipe()
 		must(r.t, err)
@@ -243,7 +254,10 @@ type doc struct {
 	Event     struct{ Kind string }
 	Host      struct{ Name string }
 	Message   string
-	Forewarn  struct{ Model struct{ ID string } }
+	Forewarn  struct {
+		Risk  float64
+		Model struct{ ID string }
+	}
 }
 
 // awaitLines waits for a file of documents to have a number of lines, and returns them all.

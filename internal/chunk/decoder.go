@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -62,8 +63,8 @@ type Decoder struct {
 	known   known
 	keeper  keeper
 
-	lastName   sourceName
-	lastSource *parser.Source
+	lastTag, lastFile string
+	lastSource        *parser.Source
 }
 
 type sourceName struct{ tag, file string }
@@ -86,11 +87,16 @@ func (d *Decoder) Decode(tag string, entries []byte, now stamp.Time) (*Chunk, er
 		}
 		rest, err := d.entry.read(data)
 		if err != nil {
-			rest = d.addStray(data, err, now)
-		} else if !d.entry.marker {
+			data = d.addStray(data, err, now)
+			continue
+		}
+		if data = rest; !d.entry.sameKeys {
+			d.known.find(d.entry.fields)
+			d.keeper.forgetKeys()
+		}
+		if !d.entry.marker {
 			d.addEntry(tag, now)
 		}
-		data = rest
 	}
 	return &d.chunk, nil
 }
@@ -115,9 +121,11 @@ func (d *Decoder) reset() {
 	d.keeper.reset()
 }
 
+// add returns a record that its caller must overwrite.
 func (d *Decoder) add() *parser.Record {
-	d.chunk.Records, d.chunk.Origins = append(d.chunk.Records, parser.Record{}), append(d.chunk.Origins, Origin{})
-	return &d.chunk.Records[len(d.chunk.Records)-1]
+	c, last := &d.chunk, len(d.chunk.Records)
+	c.Records, c.Origins = slices.Grow(c.Records, 1)[:last+1], append(c.Origins, Origin{})
+	return &c.Records[last]
 }
 
 func (d *Decoder) addEntry(tag string, now stamp.Time) {
@@ -127,7 +135,6 @@ func (d *Decoder) addEntry(tag string, now stamp.Time) {
 		e.time = now
 		d.chunk.Untimed++
 	}
-	k.find(e.fields)
 	switch text := cmp.Or(k.log, k.message); {
 	case text == nil:
 		*rec = broken(e.time, "the record has no text under log or message")
@@ -162,7 +169,7 @@ func (d *Decoder) completeSplit(text *field, rec *parser.Record) {
 			rec.Priority, k.priority.consumed = int16(priority), true
 		}
 	}
-	// Fluent Bit's stock parser cannot read an RFC 3339 time without a fraction, and none keeps the zone.
+	// The entry's own time lacks the zone, and is that of arrival where a parser has no Time_Key.
 	if written := k.time.peek(); len(written) > len(time.DateOnly) && written[len(time.DateOnly)] == 'T' {
 		if at, err := time.Parse(time.RFC3339, written); err == nil {
 			_, offset := at.Zone()
@@ -219,11 +226,15 @@ func (d *Decoder) bounded(line string) string {
 
 // source returns what a file, or without Path_Key a tag, carries from line to line.
 func (d *Decoder) source(tag, file string) *parser.Source {
+	if d.lastSource == nil || file != d.lastFile || tag != d.lastTag {
+		d.lastTag, d.lastFile, d.lastSource = tag, file, d.findSource(tag, file)
+	}
+	return d.lastSource
+}
+
+func (d *Decoder) findSource(tag, file string) *parser.Source {
 	const longestPath = 4096
 	name := sourceName{tag[:min(len(tag), longestPath)], file[:min(len(file), longestPath)]}
-	if name == d.lastName && d.lastSource != nil {
-		return d.lastSource
-	}
 	src := d.sources[name]
 	if src == nil {
 		if len(d.sources) == maxSources {
@@ -233,6 +244,5 @@ func (d *Decoder) source(tag, file string) *parser.Source {
 		src = new(parser.NewSource(cmp.Or(name.file, name.tag)))
 		d.sources[name] = src
 	}
-	d.lastName, d.lastSource = name, src
 	return src
 }

@@ -23,6 +23,9 @@ type entry struct {
 	metadata []byte // nil when absent or empty
 	body     []byte
 	fields   []field
+	// sameKeys is set when the entry before had the same keys, with text under the same ones. Nearly every entry
+	// does, and then what was worked out from its keys still holds.
+	sameKeys bool
 }
 
 // moment is an entry's time, which is zero where the sender gave none that can be used.
@@ -34,39 +37,50 @@ type moment struct {
 
 // read overwrites e with the entry that starts data.
 func (e *entry) read(data []byte) (rest []byte, err error) {
-	count, rest, err := msgp.ReadArrayHeaderBytes(data)
-	if err != nil || count != 2 {
-		return nil, errNotEntry
-	}
-	if rest, err = e.readHeader(rest); err != nil {
+	body, err := e.readHeader(data)
+	if err != nil {
 		return nil, err
 	}
-	body := rest
-	if count, rest, err = msgp.ReadMapHeaderBytes(body); err != nil {
+	count, rest, err := msgp.ReadMapHeaderBytes(body)
+	if err != nil {
 		return nil, errNotEntry
 	}
 	if count > limits.Fields {
 		return nil, errTooManyFields
 	}
-	e.fields = e.fields[:0]
-	for range count {
-		e.fields = append(e.fields, field{})
-		if rest, err = e.fields[len(e.fields)-1].read(rest); err != nil {
+	if e.sameKeys = count > 0 && int(count) == len(e.fields); !e.sameKeys {
+		e.fields = append(e.fields[:0], make([]field, count)...)
+	}
+	for i := range e.fields {
+		var same bool
+		if rest, same, err = e.fields[i].read(rest); err != nil {
+			e.fields = e.fields[:0]
 			return nil, err
 		}
+		e.sameKeys = e.sameKeys && same
 	}
 	e.body = body[:len(body)-len(rest)]
 	return rest, nil
 }
 
+// readHeader reads all that comes before the record.
 func (e *entry) readHeader(data []byte) (rest []byte, err error) {
 	e.metadata = nil
-	if msgp.NextType(data) != msgp.ArrayType {
-		e.moment, rest, err = readMoment(data)
-		return rest, err
+	// A short cut for the commonest form: [[EventTime, {}], ...
+	const start, emptyMap = "\x92\x92" + eventTimeFixext, 0x80
+	if end := len(start) + eventTimeSize; len(data) > end && string(data[:len(start)]) == start && data[end] == emptyMap {
+		e.moment = eventTime(data[len(start):])
+		return data[end+1:], nil
 	}
 	count, rest, err := msgp.ReadArrayHeaderBytes(data)
 	if err != nil || count != 2 {
+		return nil, errNotEntry
+	}
+	if msgp.NextType(rest) != msgp.ArrayType {
+		e.moment, rest, err = readMoment(rest)
+		return rest, err
+	}
+	if count, rest, err = msgp.ReadArrayHeaderBytes(rest); err != nil || count != 2 {
 		return nil, errNotEntry
 	}
 	if e.moment, rest, err = readMoment(rest); err != nil {
@@ -81,6 +95,9 @@ func (e *entry) readHeader(data []byte) (rest []byte, err error) {
 
 // cut splits off the value that starts data.
 func cut(data []byte) (value, rest []byte, err error) {
+	if members, rest, err := step(data); members == 0 { // spares a scalar the Meter's memory
+		return data[:len(data)-len(rest)], rest, err
+	}
 	size, err := Measure(data)
 	return data[:size], data[size:], err
 }
@@ -95,10 +112,6 @@ const (
 )
 
 func readMoment(data []byte) (m moment, rest []byte, err error) {
-	const usual = len(eventTimeFixext) + eventTimeSize
-	if len(data) >= usual && string(data[:len(eventTimeFixext)]) == eventTimeFixext {
-		return eventTime(data[len(eventTimeFixext):]), data[usual:], nil
-	}
 	value, rest, err := cut(data)
 	if err != nil {
 		return moment{}, nil, err
@@ -115,7 +128,7 @@ func readMoment(data []byte) (m moment, rest []byte, err error) {
 	case msgp.ExtensionType:
 		header := max(len(value)-eventTimeSize, 0)
 		switch string(value[:header]) {
-		case eventTimeExt8, eventTimeExt16, eventTimeExt32:
+		case eventTimeFixext, eventTimeExt8, eventTimeExt16, eventTimeExt32:
 			m = eventTime(value[header:])
 		}
 	}

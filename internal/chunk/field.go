@@ -2,6 +2,7 @@ package chunk
 
 import (
 	"encoding/hex"
+	"strings"
 
 	"github.com/tinylib/msgp/msgp"
 )
@@ -9,22 +10,27 @@ import (
 // field is one key and value of a record.
 type field struct {
 	key      string
+	rawKey   string // as msgpack
 	text     string // the value, if isText
-	value    []byte // as msgpack
+	value    []byte // as msgpack, if not isText
 	isText   bool
 	consumed bool // it became part of our own schema
 }
 
-func (f *field) read(data []byte) (rest []byte, err error) {
-	if f.key, data, err = readKey(data); err != nil {
-		return nil, err
+// read overwrites f, and reports whether its key and isText are as they were.
+func (f *field) read(data []byte) (rest []byte, same bool, err error) {
+	if same = f.rawKey != "" && strings.HasPrefix(msgp.UnsafeString(data), f.rawKey); !same {
+		if f.key, rest, err = readKey(data); err != nil {
+			return nil, false, err
+		}
+		f.rawKey = msgp.UnsafeString(data[:len(data)-len(rest)])
 	}
-	if f.text, rest, f.isText = readText(data); f.isText {
-		f.value = data[:len(data)-len(rest)]
-		return rest, nil
+	data, wasText := data[len(f.rawKey):], f.isText
+	f.consumed = false
+	if f.text, rest, f.isText = readText(data); !f.isText {
+		f.value, rest, err = cut(data)
 	}
-	f.value, rest, err = cut(data)
-	return rest, err
+	return rest, same && f.isText == wasText, err
 }
 
 // readText takes binary for text too, as older senders write it.

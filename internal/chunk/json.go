@@ -3,6 +3,7 @@ package chunk
 import (
 	"encoding/base64"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/tinylib/msgp/msgp"
@@ -17,30 +18,79 @@ const maxDepth = 10
 type keeper struct {
 	extra, original []byte // of every record of the chunk, end to end
 
+	places                  []place // of the last record's fields
 	topNames, originalNames names
+	metadataKey             string // once it has one
 	nestedNames             [maxDepth]names
+}
+
+// place says what becomes of one field.
+type place struct {
+	consumed, top bool
+	start         []byte // the JSON key and its colon
 }
 
 func (k *keeper) reset() { k.extra, k.original = k.extra[:0], k.original[:0] }
 
+// forgetKeys is called when a record's keys are not those of the one before.
+func (k *keeper) forgetKeys() { k.places = k.places[:0] }
+
 // keep returns members for the top level and for forewarn.original. They are valid until reset.
 func (k *keeper) keep(fields []field, metadata []byte) (extra, original string) {
+	if !k.hasPlaced(fields) {
+		k.place(fields)
+	}
 	extraStart, originalStart := len(k.extra), len(k.original)
-	k.topNames.reset()
-	k.originalNames.reset()
 	for i := range fields {
-		switch f := &fields[i]; {
-		case f.consumed:
-		case !document.Reserved(f.key) && !isStoreKey(f.key) && isUsable(f.key) && k.topNames.add(f.key):
-			k.extra, _ = k.appendMember(k.extra, f.key, f.value, 0)
+		switch p := &k.places[i]; {
+		case p.consumed:
+		case p.top:
+			k.extra = k.appendField(append(k.extra, p.start...), &fields[i])
 		default:
-			k.original, _ = k.appendMember(k.original, k.originalNames.addLike(f.key), f.value, 0)
+			k.original = k.appendField(append(k.original, p.start...), &fields[i])
 		}
 	}
 	if metadata != nil {
-		k.original, _ = k.appendMember(k.original, k.originalNames.addLike("metadata"), metadata, 0)
+		if k.metadataKey == "" {
+			k.metadataKey = k.originalNames.addLike("metadata")
+		}
+		k.original, _ = k.appendMember(k.original, k.metadataKey, metadata, 0)
 	}
 	return members(k.extra[extraStart:]), members(k.original[originalStart:])
+}
+
+func (k *keeper) hasPlaced(fields []field) bool {
+	for i := range k.places {
+		if k.places[i].consumed != fields[i].consumed {
+			return false
+		}
+	}
+	return len(k.places) > 0
+}
+
+func (k *keeper) place(fields []field) {
+	k.topNames.reset()
+	k.originalNames.reset()
+	k.places, k.metadataKey = slices.Grow(k.places[:0], len(fields))[:len(fields)], ""
+	for i := range fields {
+		p, key := &k.places[i], fields[i].key
+		if p.consumed = fields[i].consumed; p.consumed {
+			continue
+		}
+		if p.top = !document.Reserved(key) && !isStoreKey(key) && isUsable(key) && k.topNames.add(key); !p.top {
+			key = k.originalNames.addLike(key)
+		}
+		p.start = append(document.AppendString(p.start[:0], key), ':')
+	}
+}
+
+func (k *keeper) appendField(dst []byte, f *field) []byte {
+	if f.isText {
+		dst = document.AppendString(dst, f.text)
+	} else {
+		dst, _ = k.appendValue(dst, f.value, 0)
+	}
+	return append(dst, ',')
 }
 
 // members drops the last comma.
@@ -62,8 +112,7 @@ func (k *keeper) appendValue(dst, data []byte, depth int) (out, rest []byte) {
 	case kind == msgp.ArrayType && depth < maxDepth:
 		return k.appendArray(dst, data, depth)
 	}
-	rest = skip(data)
-	value := data[:len(data)-len(rest)]
+	value, rest, _ := cut(data)
 	if out, ok := appendLiteral(dst, value); ok {
 		return out, rest
 	}

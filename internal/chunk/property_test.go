@@ -40,9 +40,20 @@ func randomItems(random *rand.Rand, depth int) []any {
 func TestRandomRecordsGiveDocumentsThatAStoreTakes(t *testing.T) {
 	random, d := rand.New(rand.NewPCG(1, 2)), newDecoder(t)
 	for range 2000 {
-		entries := []byte(entryOf(randomItems(random, 0)...) + entryOf(randomItems(random, 0)...))
-		if c := checkChunk(t, d, entries); len(c.Records) != 2 || c.Undecodable != 0 {
+		items := randomItems(random, 0)
+		entries := []byte(entryOf(items...))
+		half := len(entries)
+		if len(items) > 0 {
+			items[random.IntN(len(items))] = randomValue(random, 0)
+		}
+		entries = append(entries, entryOf(items...)...)
+		c := checkChunk(t, d, entries)
+		if len(c.Records) != 2 || c.Undecodable != 0 {
 			t.Fatalf("%q gave %+v", entries, c)
+		}
+		// What the decoder keeps from one record to the next must not show in the result.
+		if want, got := checkChunk(t, NewDecoder(d.parser), entries[half:]).Records[0], c.Records[1]; got.Extra != want.Extra || got.Original != want.Original {
+			t.Fatalf("%q gave %+v, and its second entry alone %+v", entries, got, want)
 		}
 		entries[random.IntN(len(entries))] = byte(random.Uint32())
 		checkChunk(t, d, entries[:random.IntN(len(entries)+1)])

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"forewarn/internal/testenv"
+)
+
+// simulation is half a day's log in time order, and what replay makes of it.
+type simulation struct {
+	lines  []string
+	alerts string
+}
+
+func simulated(t *testing.T) simulation {
+	program, r := testenv.Binary(t, "forewarn"), newRig(t)
+	log := string(run(t, program, "simulate", "--nodes", "192", "--days", "0.5", "--failures", "40", "--seed", "11"))
+	r.write("console", log)
+	alerts := string(run(t, program, "replay", r.path("console"), "--only", "alerts"))
+	if !strings.Contains(alerts, `"state":"confirmed"`) {
+		t.Fatalf("replay confirmed no alert:\n%s", alerts)
+	}
+	return simulation{strings.Split(strings.TrimSuffix(log, "\n"), "\n"), alerts}
+}
+
+func freshIndex() string { return fmt.Sprint("plugin", time.Now().UnixNano()) }
+
+// awaitIndexed asks for statistics, since a search fails while an index is being created.
+func (r *rig) awaitIndexed(index string, count int) {
+	r.t.Helper()
+	r.await("the index", func() bool {
+		var stats struct {
+			All struct {
+				Primaries struct {
+					Indexing struct {
+						Total int `json:"index_total"`
+					}
+				}
+			} `json:"_all"`
+		}
+		must(r.t, json.Unmarshal(testenv.Request(r.t, http.MethodGet, testenv.OpenSearch(r.t)+"/"+index+"-*/_stats/indexing", ""), &stats))
+		return stats.All.Primaries.Indexing.Total >= count
+	})
+}
+
+func TestAlertsEqualReplaysAndTheIndexHasEveryLine(t *testing.T) {
+	sim, url := simulated(t), testenv.OpenSearch(t)
+	onBothHosts(t, func(t *testing.T, r *rig) {
+		index := freshIndex()
+		r.start("", forewarn("file alerts.jsonl; only alerts"), forewarn("url "+url+"; index "+index))
+		r.sendLog(sim.lines, 777)
+		r.awaitIndexed(index, len(sim.lines)+strings.Count(sim.alerts, "\n"))
+		r.stop()
+		if diff := cmp.Diff(sim.alerts, r.read("alerts.jsonl")); diff != "" {
+			t.Errorf("replay's alerts (-) and the plugin's (+):\n%s", diff)
+		}
+		if got := testenv.Count(t, index, "NOT event.kind:alert"); got != len(sim.lines) {
+			t.Errorf("%d lines became %d documents", len(sim.lines), got)
+		}
+		alerted := slices.DeleteFunc(r.documents("alerts.jsonl"), func(d doc) bool { return d.Forewarn.Risk <= 0.5 })
+		for _, d := range alerted {
+			if testenv.Count(t, index, fmt.Sprintf("forewarn.risk:>0.5 AND event.kind:event AND host.name:%q", d.Host.Name)) == 0 {
+				t.Errorf("the range query does not find %s", d.Host.Name)
+			}
+		}
+		if atRisk := testenv.Count(t, index, "forewarn.risk:>0.5"); len(alerted) == 0 || atRisk > len(sim.lines)/2 {
+			t.Errorf("%d alerts and %d documents have a risk over 0.5", len(alerted), atRisk)
+		}
+	})
+}
