@@ -62,7 +62,7 @@ func (f *logFlags) open(cmd *cobra.Command, paths []string, modelCatalog []byte)
 	l := &logs{config: new(config.Config), workers: runtime.GOMAXPROCS(0), cmd: cmd, paths: paths}
 	var err error
 	if f.config != "" {
-		if l.config, err = config.Load(f.config); err != nil {
+		if l.config, err = config.LoadOffline(f.config); err != nil {
 			return nil, err
 		}
 	}

@@ -29,7 +29,7 @@ func (f *modelFlags) register(cmd *cobra.Command) {
 func (f *modelFlags) open(cmd *cobra.Command, paths []string) (*model.Model, *logs, error) {
 	dir, engine := f.dir, f.engine
 	if f.config != "" {
-		settings, err := config.Load(f.config)
+		settings, err := config.LoadOffline(f.config)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -53,7 +53,7 @@ func (f *modelFlags) open(cmd *cobra.Command, paths []string) (*model.Model, *lo
 
 // process runs the logs through the pipeline that production uses. m may be nil.
 func (l *logs) process(m *model.Model, each func([]parser.Record, *pipeline.Output) error) (logfile.Summary, error) {
-	pipe, err := pipeline.New(pipeline.Options{Model: m, Nodes: l.nodes})
+	pipe, err := pipeline.New(pipeline.Options{Model: m, Nodes: l.nodes, Actions: l.config.Actions})
 	if err != nil {
 		return logfile.Summary{}, err
 	}
