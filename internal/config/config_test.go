@@ -133,6 +133,7 @@ func TestErrorsGiveTheLine(t *testing.T) {
 		{"listen:\n  forward:\n    - address: 24224\n    - address: 0.0.0.0:24225\n", 4, "shared_key"},
 		{"listen:\n  forward:\n    - trusted_network: maybe\n", 3, "true or false"},
 		{"sinks:\n\t- file: {path: a}\n", 2, "not tabs"},
+		{"model:\u00a0a\nonly: all\n", 2, "no-break spaces"},
 		{"[OUTPUT]\n    Name forewarn\n", 1, "Fluent Bit's configuration"},
 		{"model: a\n---\nmodel: b\n", 2, "second YAML document"},
 		{"sinks: &s [*s]\n", 1, "must hold"},

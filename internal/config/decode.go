@@ -56,6 +56,8 @@ func (d decoder) syntaxError(text string, err error) error {
 	switch {
 	case strings.Contains(strings.ToUpper(text), "[OUTPUT]"):
 		remedy = "this looks like Fluent Bit's configuration, and Forewarn's own YAML file is wanted"
+	case strings.Contains(text, "\u00a0"):
+		remedy = "replace the no-break spaces, which come with text copied from a web page"
 	case strings.Contains(text, "\n\t"):
 		remedy = "indent with spaces, not tabs"
 	}
@@ -78,6 +80,7 @@ func (d decoder) value(node *yaml.Node, into reflect.Value, key string) error {
 	if into.Kind() == reflect.Pointer { // a bare "tls:" asks for TLS
 		into.Set(reflect.New(into.Type().Elem()))
 		into = into.Elem()
+		d.check = func() error { return nil } // an optional section is judged whole
 	}
 	switch {
 	case isNull(node):
