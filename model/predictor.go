@@ -25,7 +25,13 @@ type Predictor struct {
 
 // NewPredictor prepares the model's network.
 func (m *Model) NewPredictor() (*Predictor, error) {
-	network, err := newWindowNetwork(m)
+	var network network
+	var err error
+	if m.Arch == TimeMachine {
+		network, err = newGenerativeNetwork(m)
+	} else {
+		network, err = newWindowNetwork(m)
+	}
 	if err != nil {
 		return nil, err
 	}

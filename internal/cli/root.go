@@ -24,6 +24,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		surveyCommand(),
 		trainCommand(),
 		replayCommand(),
+		forecastCommand(),
 		evaluateCommand(),
 		agentCommand(),
 		checkCommand(),

@@ -17,6 +17,8 @@ type Architecture struct {
 	Widths  []int
 	// ReadsAll says that the network reads routine phrases too, and not only precursors.
 	ReadsAll bool
+	// SkipsCalm says that its raw risk is a probability, so windows that never have one can be spared the network.
+	SkipsCalm bool
 	// Fit returns the contents of saved_model.pb. The same job gives the same network.
 	Fit func(Job) ([]byte, error)
 }
@@ -25,6 +27,8 @@ type Architecture struct {
 type Job struct {
 	Context     context.Context
 	Examples    []Example
+	Sequences   []Sequence
+	Precursors  int // the tokens from 1 to this one are precursors
 	Failures    int // those that an example leads to
 	Tokens      int // padding included
 	Classes     int
@@ -36,13 +40,21 @@ type Job struct {
 
 // Example is a window on which serving would run the network, and what followed it.
 type Example struct {
-	Window []model.Slot // newest first
-	Weight float32      // how many like it this one stands for
-	Next   model.Token  // the node's next phrase, or zero if none came soon
+	Window []model.Slot  // newest first
+	Weight float32       // how many like it this one stands for
+	Next   model.Token   // the node's next phrase, or zero if none came soon
+	Future []model.Token // the runs that began afterwards, up to the failure or the horizon
 
 	// Failure numbers the failure that followed within the horizon, from 1. It is zero if none did.
 	Failure int32
 	Lead    float32 // seconds to that failure
 	Class   int32   // its class
 	CanWait bool    // a later example of that failure still leaves a useful lead
+}
+
+// Sequence is a node's runs from one pause to the next, in the order in which they began.
+type Sequence struct {
+	Tokens []model.Token
+	Weight float32
+	Failed bool // a failure followed
 }

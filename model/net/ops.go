@@ -17,6 +17,8 @@ func (x Value) Maximum(y Value) Value { return x.g.op("Maximum", nil, x, y) }
 func (x Value) MatMul(y Value) Value  { return x.g.op("MatMul", nil, x, y) }
 func (x Value) Exp() Value            { return x.g.op("Exp", nil, x) }
 func (x Value) Log1p() Value          { return x.g.op("Log1p", nil, x) }
+func (x Value) Square() Value         { return x.g.op("Square", nil, x) }
+func (x Value) Tanh() Value           { return x.g.op("Tanh", nil, x) }
 func (x Value) Relu() Value           { return x.g.op("Relu", nil, x) }
 func (x Value) Sigmoid() Value        { return x.g.op("Sigmoid", nil, x) }
 func (x Value) Softplus() Value       { return x.g.op("Softplus", nil, x) }
@@ -31,6 +33,15 @@ func (x Value) Sum(axes ...int) Value { return x.g.op("Sum", nil, x, x.g.Ints(ax
 
 // Max takes the largest along the axes, which go.
 func (x Value) Max(axes ...int) Value { return x.g.op("Max", nil, x, x.g.Ints(axes...)) }
+
+// Cumsum is the running sum along an axis.
+func (x Value) Cumsum(axis int) Value { return x.g.op("Cumsum", nil, x, x.g.index(axis)) }
+
+// Transpose puts the axes in the given order.
+func (x Value) Transpose(axes ...int) Value { return x.g.op("Transpose", nil, x, x.g.Ints(axes...)) }
+
+// Int turns whole numbers into integers.
+func (x Value) Int() Value { return x.g.op("Cast", attrs{"DstT": tf.Int32}, x) }
 
 // Gather picks rows of x.
 func (x Value) Gather(rows Value) Value { return x.g.op("GatherV2", nil, x, rows, x.g.index(0)) }

@@ -3,21 +3,40 @@
 package net
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
+	"strings"
 
 	"forewarn/model/engine"
 )
 
 // Weights holds a model's parameters by name, between graphs. A weight is made when a graph first asks for it.
 type Weights struct {
-	random *rand.Rand
-	values map[string]engine.Tensor
+	random  *rand.Rand
+	values  map[string]engine.Tensor
+	settled map[string]bool
 }
 
 // NewWeights returns an empty set whose first values come from random.
 func NewWeights(random *rand.Rand) *Weights {
-	return &Weights{random: random, values: map[string]engine.Tensor{}}
+	return &Weights{random: random, values: map[string]engine.Tensor{}, settled: map[string]bool{}}
+}
+
+// Settle keeps later training from changing the weights that exist now.
+func (w *Weights) Settle() {
+	for name := range w.values {
+		w.settled[name] = true
+	}
+}
+
+// Copy starts the weights whose names begin with to from those whose names begin with from.
+func (w *Weights) Copy(from, to string) {
+	for name, value := range maps.Clone(w.values) {
+		if rest, ok := strings.CutPrefix(name, from); ok {
+			w.values[to+rest] = value // training replaces a tensor, and never writes into it
+		}
+	}
 }
 
 // Init fills a new weight.
@@ -56,7 +75,7 @@ func (g *Graph) Weight(name string, init Init, shape ...int) Value {
 		init(g.weights.random, tensor.Floats)
 		g.weights.values[name] = tensor
 	}
-	if g.frozen {
+	if g.frozen || g.weights.settled[name] {
 		g.used[name] = g.constant("weights/"+name, tensor)
 	} else {
 		v := g.variable(name, tensor)

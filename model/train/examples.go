@@ -2,6 +2,7 @@ package train
 
 import (
 	"slices"
+	"time"
 
 	"forewarn/internal/backtest"
 	"forewarn/model"
@@ -20,14 +21,18 @@ func classesOf(failures []*outcome) []catalog.Class {
 	return slices.Compact(classes)
 }
 
-// examplesOf returns an example for each time that serving would run the network and the outcome is known.
-func examplesOf(p *period, manifest *model.Manifest) []arch.Example {
+// examplesOf returns an example for each time that serving would run the network and the outcome is known,
+// and the sequences that they lie in.
+func examplesOf(p *period, manifest *model.Manifest) ([]arch.Example, []arch.Sequence) {
 	vocabulary := model.NewVocabulary(manifest.Words)
 	numbers := map[*outcome]int32{}
 	var examples []arch.Example
+	var sequences []arch.Sequence
 	for _, s := range p.stretches {
+		var story story
 		var previous stamp.Time // of the last example, while it waits for its successor
 		for m := range p.replay(s, manifest.Shape(), vocabulary) {
+			story.add(m)
 			if previous != 0 && m.time.Sub(previous) <= backtest.Soon {
 				examples[len(examples)-1].Next = m.word.Token
 			}
@@ -45,11 +50,41 @@ func examplesOf(p *period, manifest *model.Manifest) []arch.Example {
 				example.Class = int32(slices.Index(manifest.Classes, next.Class))
 			}
 			examples, previous = append(examples, example), m.time
+			story.asked = append(story.asked, m.time)
+		}
+		story.tellFutures(examples[len(examples)-len(story.asked):], p.horizon)
+		if next := p.next(s.node, s.end()); len(story.tokens) > 0 && p.teaches(s.node, s.end(), next) {
+			sequences = append(sequences, arch.Sequence{Tokens: story.tokens, Weight: float32(s.weight), Failed: next != nil})
 		}
 	}
 	for i := 1; i < len(examples); i++ {
 		this, next := &examples[i-1], &examples[i]
 		this.CanWait = this.Failure != 0 && next.Failure == this.Failure && next.Lead >= max(float32(backtest.MinLead.Seconds()), this.Lead/4)
 	}
-	return examples
+	return examples, sequences
+}
+
+// story is the runs of one stretch, in the order in which they began.
+type story struct {
+	tokens []model.Token
+	began  []stamp.Time
+	asked  []stamp.Time // of the stretch's examples
+}
+
+func (s *story) add(m moment) {
+	if m.window[len(m.window)-1].Count == 1 {
+		s.tokens, s.began = append(s.tokens, m.word.Token), append(s.began, m.time)
+	}
+}
+
+func (s *story) tellFutures(examples []arch.Example, horizon time.Duration) {
+	for i, at := range s.asked {
+		end := at.Add(horizon)
+		if examples[i].Failure != 0 {
+			end = at.Add(time.Duration(float64(examples[i].Lead) * float64(time.Second)))
+		}
+		from, _ := slices.BinarySearch(s.began, at+1)
+		count, _ := slices.BinarySearch(s.began[from:], end)
+		examples[i].Future = s.tokens[from : from+count]
+	}
 }

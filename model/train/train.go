@@ -126,10 +126,14 @@ func fit(ctx context.Context, p *period, architecture arch.Architecture, options
 		Classes: classesOf(p.isolated()), Words: learnWords(p, architecture.ReadsAll),
 	}}
 	job := arch.Job{
-		Context: ctx, Examples: examplesOf(p, &folder.Manifest), Tokens: 1, Classes: len(folder.Classes), Horizon: p.horizon,
+		Context: ctx, Tokens: 1, Classes: len(folder.Classes), Horizon: p.horizon,
 		LeadClasses: options.LeadClasses, Random: rand.New(rand.NewPCG(options.Seed, 0)), Progress: progress,
 	}
+	job.Examples, job.Sequences = examplesOf(p, &folder.Manifest)
 	for _, word := range folder.Words {
+		if word.Precursor {
+			job.Precursors++
+		}
 		job.Tokens = max(job.Tokens, int(word.Token)+1)
 	}
 	for _, example := range job.Examples {
@@ -137,6 +141,8 @@ func fit(ctx context.Context, p *period, architecture arch.Architecture, options
 	}
 	folder.Chains = chainsOf(job.Examples, &folder.Manifest)
 	var err error
-	folder.Graph, err = architecture.Fit(job)
-	return folder, err
+	if folder.Graph, err = architecture.Fit(job); err != nil || !architecture.SkipsCalm {
+		return folder, err
+	}
+	return folder, markCalm(folder, &job)
 }

@@ -1,0 +1,160 @@
+//go:build tensorflow
+
+package arch
+
+import (
+	"math"
+	"slices"
+
+	"forewarn/model"
+	"forewarn/model/engine"
+	"forewarn/model/net"
+)
+
+const deshBatch = 96
+
+// fitDesh teaches one part after the other. Each builds on those before it, and leaves them as they are.
+func fitDesh(job Job) ([]byte, error) {
+	weights, places := net.NewWeights(job.Random), newPlaces(&job)
+	for _, lesson := range []lesson{skipGramLesson(&job, places), phraseLesson(&job, places), chainLesson(&job), inferenceLesson(&job)} {
+		if err := lesson.teach(&job, weights); err != nil {
+			return nil, err
+		}
+		weights.Settle()
+	}
+	return freezeDesh(weights, &job)
+}
+
+// skipGramLesson learns each phrase's vector by predicting its neighbours from it.
+func skipGramLesson(job *Job, places *places) lesson {
+	return lesson{
+		steps: stepsFor(len(places.all), 1, 600), rate: 2, to: 0.05,
+		objective: func(g *net.Graph) net.Objective {
+			centre, neighbour := g.IntInput(-1), g.IntInput(-1)
+			loss := phraseVectors(g, job).Gather(centre).Dense("neighbours", job.Tokens).CrossEntropy(neighbour)
+			return net.Objective{Inputs: []net.Value{centre, neighbour}, Loss: loss.Sum(0).Scale(1.0 / deshBatch), Optimizer: net.SGD}
+		},
+		batch: func() []engine.Tensor {
+			var centres, neighbours []model.Token
+			for range deshBatch {
+				p := places.draw()
+				left, right := min(skipLeft, p.at), min(skipRight, len(p.Tokens)-1-p.at)
+				offset := job.Random.IntN(max(left+right, 1)) - left // a lone phrase has silence for its neighbour
+				if offset >= 0 {
+					offset++
+				}
+				centres, neighbours = append(centres, p.token(0)), append(neighbours, p.token(offset))
+			}
+			return []engine.Tensor{intTensor(centres, deshBatch), intTensor(neighbours, deshBatch)}
+		},
+	}
+}
+
+// phraseLesson is phase 1's LSTM.
+func phraseLesson(job *Job, places *places) lesson {
+	return lesson{
+		steps: stepsFor(len(places.all), 1, 1000), rate: 1, from: 0.05, to: 0.5,
+		objective: func(g *net.Graph) net.Objective {
+			history, next := g.IntInput(-1, phraseHistory), g.IntInput(-1)
+			loss := phraseNetwork(g, job, history).CrossEntropy(next)
+			return net.Objective{Inputs: []net.Value{history, next}, Loss: loss.Sum(0).Scale(1.0 / deshBatch), Optimizer: net.SGD}
+		},
+		batch: func() []engine.Tensor {
+			var history, next []model.Token
+			for range deshBatch {
+				p := places.draw()
+				for i := range phraseHistory {
+					history = append(history, p.token(-i))
+				}
+				for i := range phraseSteps {
+					next = append(next, p.token(1+i))
+				}
+			}
+			return []engine.Tensor{intTensor(history, deshBatch, phraseHistory), intTensor(next, len(next))}
+		},
+	}
+}
+
+// failureChains returns the last example before each failure, without its safe phrases.
+// A slot's cumulative ΔT is its age and the example's lead.
+func failureChains(job *Job) []Example {
+	chains := make([]Example, job.Failures)
+	for _, example := range job.Examples {
+		if example.Failure != 0 {
+			chains[example.Failure-1] = example
+		}
+	}
+	for i := range chains {
+		chains[i].Window = slices.DeleteFunc(slices.Clone(chains[i].Window), func(s model.Slot) bool { return int(s.Token) > job.Precursors })
+	}
+	return slices.DeleteFunc(chains, func(chain Example) bool { return len(chain.Window) == 0 })
+}
+
+// chainLesson is phase 2. It sees failure chains and nothing else.
+func chainLesson(job *Job) lesson {
+	chains := failureChains(job)
+	scaled := func(seconds float32) float32 { return timeScale * float32(math.Log1p(float64(seconds))) }
+	return lesson{
+		steps: stepsFor(len(chains), 20, 1200), rate: 0.005, from: 0.5, to: 0.85,
+		objective: func(g *net.Graph) net.Objective {
+			phrases, features := windowInputs(g)
+			next, gap, deltaT, class := g.IntInput(-1), g.Input(-1, 1), g.Input(-1, 1), g.IntInput(-1)
+			chain := readChain(g, job, phrases, features)
+			loss := nextError(job, chain.states[0], next, gap).
+				Add(chain.deltaT().Sub(deltaT).Square().Sum(1)).
+				Add(chain.class(job).Sub(class.OneHot(job.Classes)).Square().Sum(1).Scale(classWeight))
+			return net.Objective{
+				Inputs: []net.Value{phrases, features, next, gap, deltaT, class},
+				Loss:   loss.Sum(0).Scale(1.0 / deshBatch), Optimizer: net.RMSprop, Decay: hazardDecay,
+			}
+		},
+		batch: func() []engine.Tensor {
+			var feed model.Feed
+			var next, class []int32
+			var gap, deltaT []float32
+			feed.Reset(chainHistory)
+			for range deshBatch {
+				chain := chains[job.Random.IntN(len(chains))]
+				at := job.Random.IntN(min(len(chain.Window), deshContext))
+				// Phase 3 predicts each of five phrases from those before it, so shorter histories must be learned too.
+				feed.Add(chain.Window[at:min(len(chain.Window), at+1+job.Random.IntN(2*chainHistory))])
+				following := model.Slot{Age: -chain.Lead} // the terminal phrase
+				if at > 0 {
+					following = chain.Window[at-1]
+				}
+				next, gap = append(next, following.Token), append(gap, scaled(chain.Window[at].Age-following.Age))
+				class, deltaT = append(class, chain.Class), append(deltaT, scaled(chain.Window[at].Age+chain.Lead))
+			}
+			return []engine.Tensor{
+				feed[0], feed[1], intTensor(next, deshBatch), floatTensor(gap, deshBatch, 1), floatTensor(deltaT, deshBatch, 1), intTensor(class, deshBatch),
+			}
+		},
+	}
+}
+
+// inferenceLesson fits the few numbers that turn phase 3's distances into a risk, and a ΔT into an interval.
+func inferenceLesson(job *Job) lesson {
+	dealer := newDealer(job)
+	return lesson{
+		steps: stepsFor(job.Failures, 10, 400), rate: 0.15, from: 0.85, to: 1,
+		objective: func(g *net.Graph) net.Objective {
+			phrases, features := windowInputs(g)
+			weight, failed, lead := g.Input(-1), g.Input(-1), g.Input(-1, 1)
+			chain := readChain(g, job, phrases, features)
+			loss := chain.risk(g, job).BinaryCrossEntropy(failed).Add(pinball(g, lead.Sub(chain.lead(g))).Mul(failed))
+			return net.Objective{Inputs: []net.Value{phrases, features, weight, failed, lead}, Loss: loss.Mul(weight).Sum(0), Optimizer: net.Adam}
+		},
+		batch: func() []engine.Tensor {
+			examples := dealer.deal(2 * deshBatch)
+			var feed model.Feed
+			var weight, failed, lead []float32
+			fill(&feed, examples)
+			for _, example := range examples {
+				weight, failed = append(weight, example.Weight), append(failed, float32(min(example.Failure, 1)))
+				lead = append(lead, float32(math.Log1p(float64(example.Lead))))
+			}
+			size := len(examples)
+			return []engine.Tensor{feed[0], feed[1], floatTensor(weight, size), floatTensor(failed, size), floatTensor(lead, size, 1)}
+		},
+	}
+}
