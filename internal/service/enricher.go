@@ -13,6 +13,7 @@ import (
 
 // processor is what the service needs of a pipeline.
 type processor interface {
+	viewer
 	Process(records []parser.Record) (*pipeline.Output, error)
 	AppendChanges(buf []byte) []byte
 	AppendState(buf []byte) []byte

@@ -116,6 +116,7 @@ func (s *Service) commit(records []parser.Record) error {
 		out, modelErr = s.enricher.pipeline.Process(records)
 		s.encode(records, out)
 		s.state = s.enricher.pipeline.AppendChanges(s.state)
+		s.board.Observe(records, out, s.now())
 	})
 	if s.reportPanic(fault) {
 		if err := s.salvage(records); err != nil {

@@ -40,6 +40,10 @@ type Stats struct {
 func (s *Service) Stats() Stats {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.currentStats()
+}
+
+func (s *Service) currentStats() Stats {
 	stats := s.stats
 	nodes, unwatched := s.enricher.pipeline.Nodes()
 	stats.Model, stats.Nodes, stats.Unwatched = s.enricher.modelID(), nodes, int64(unwatched)

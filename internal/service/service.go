@@ -17,6 +17,7 @@ import (
 	"forewarn/internal/config"
 	"forewarn/internal/delivery"
 	"forewarn/internal/document"
+	"forewarn/internal/scoreboard"
 )
 
 var (
@@ -39,6 +40,7 @@ type Service struct {
 	memory   *memory
 	reminded map[string]time.Time // when each recurring message was last logged
 	stats    Stats
+	board    scoreboard.Board
 
 	// The commit in hand. It is pending from when the pipeline has seen its lines until the spool has taken it.
 	events, alerts document.Batch
@@ -60,6 +62,7 @@ func Open(cfg *config.Config, log *slog.Logger) (*Service, error) {
 		return nil, errors.Join(err, s.enricher.close())
 	}
 	s.memory = s.recoverState()
+	s.board.Use(s.enricher.model, s.now())
 	s.announce("started")
 	return s, nil
 }

@@ -1,0 +1,88 @@
+package pipeline
+
+import (
+	"slices"
+
+	"forewarn/internal/alert"
+	"forewarn/internal/health"
+	"forewarn/internal/history"
+	"forewarn/model"
+	"forewarn/parser/stamp"
+)
+
+// What these methods return is a copy, which another goroutine may read while the pipeline moves on.
+
+// NodeView is how one node stands.
+type NodeView struct {
+	Name      string
+	Condition health.Condition
+	Outlook   model.Prediction // what remains of its last prediction
+}
+
+// NodeDetail is all that is known of one node.
+type NodeDetail struct {
+	NodeView
+	NID   int           // -1 where unknown
+	Alert *alert.Alert  // the open one, if any
+	Runs  []history.Run // what the model reads, oldest first
+}
+
+// visibleRisk is the least that sets a node apart from the healthy ones.
+const visibleRisk = 0.02
+
+// Names returns the names of at most limit nodes, in no order. Blades, routers and the like are left out.
+func (p *Pipeline) Names(limit int) []string {
+	names := make([]string, 0, min(limit, len(p.nodes.byName)))
+	for name, node := range p.nodes.byName {
+		if len(names) == limit {
+			break
+		}
+		if !node.component {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Notable returns the nodes that are not up, or whose risk is worth showing, in no order.
+func (p *Pipeline) Notable(now stamp.Time) (views []NodeView) {
+	for _, node := range p.nodes.byName {
+		if view := p.view(node, now); view.Condition != health.Up || view.Outlook.Risk >= visibleRisk {
+			views = append(views, view)
+		}
+	}
+	return views
+}
+
+// Detail finds a node by any of its names, or returns nil.
+func (p *Pipeline) Detail(host string, now stamp.Time) *NodeDetail {
+	node := p.nodes.byName[p.nodes.names.Resolve(host)]
+	if node == nil {
+		return nil
+	}
+	detail := &NodeDetail{NodeView: p.view(node, now), NID: node.NID, Runs: slices.Clone(node.history.Runs())}
+	if node.alert != nil && node.alert.State == alert.Firing {
+		detail.Alert = new(*node.alert)
+	}
+	return detail
+}
+
+// Firing returns the open alerts, in no order.
+func (p *Pipeline) Firing() (alerts []alert.Alert) {
+	for i := range p.watcher.feeds {
+		for _, open := range p.watcher.feeds[i].open {
+			if open.node.alert == open.alert && open.alert.State == alert.Firing {
+				alerts = append(alerts, *open.alert)
+			}
+		}
+	}
+	return alerts
+}
+
+func (p *Pipeline) view(node *Node, now stamp.Time) NodeView {
+	view := NodeView{Name: node.Name, Condition: node.health.Condition(now)}
+	if node.outlook.Risk > 0 && p.model != nil {
+		view.Outlook = node.outlook.After(now.Sub(node.predicted), p.model.Horizon())
+	}
+	return view
+}

@@ -1,0 +1,73 @@
+package service
+
+import (
+	"time"
+
+	"forewarn/internal/alert"
+	"forewarn/internal/health"
+	"forewarn/internal/pipeline"
+	"forewarn/internal/scoreboard"
+	"forewarn/model"
+	"forewarn/parser/stamp"
+)
+
+// Each method here takes its turn with the chunks, so it only copies, and leaves sorting and encoding to the caller.
+
+// viewer is what people see of a pipeline.
+type viewer interface {
+	Names(limit int) []string
+	Notable(now stamp.Time) []pipeline.NodeView
+	Detail(host string, now stamp.Time) *pipeline.NodeDetail
+	Firing() []alert.Alert
+}
+
+// Overview is how the service stands. Nothing in it may be changed.
+type Overview struct {
+	Stats
+	Now   time.Time
+	Clock stamp.Time // the time in the logs
+
+	Manifest   *model.Manifest // nil without a model
+	ModelError error           // and why
+	Live       scoreboard.Figures
+
+	Firing, Ended []alert.Alert
+	Failures      []health.Failure
+}
+
+// Overview costs little, however many nodes there are.
+func (s *Service) Overview() *Overview {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.now()
+	o := &Overview{
+		Stats: s.currentStats(), Now: now, Clock: s.board.Clock(now),
+		ModelError: s.enricher.modelErr, Live: s.board.Figures(now), Firing: s.enricher.pipeline.Firing(),
+	}
+	o.Ended, o.Failures = s.board.Past()
+	if m := s.enricher.model; m != nil {
+		o.Manifest = &m.Manifest
+	}
+	return o
+}
+
+// NodeNames returns the names of at most limit nodes that have been heard of.
+func (s *Service) NodeNames(limit int) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.enricher.pipeline.Names(limit)
+}
+
+// NotableNodes returns the nodes that are at some risk, or not up.
+func (s *Service) NotableNodes() []pipeline.NodeView {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.enricher.pipeline.Notable(s.board.Clock(s.now()))
+}
+
+// Node finds a node by any of its names, or returns nil.
+func (s *Service) Node(name string) *pipeline.NodeDetail {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.enricher.pipeline.Detail(name, s.board.Clock(s.now()))
+}
