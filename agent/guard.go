@@ -10,6 +10,7 @@ import (
 
 // Guard is how a listener that can authenticate keeps strangers out.
 type Guard struct {
+	Harm           string // what a stranger could do, such as "read log lines"
 	SecretKey      string // the configuration key of the listener's secret, such as shared_key or token
 	HasSecret      bool
 	TLS            *tlsconf.Server
@@ -22,8 +23,8 @@ func (g Guard) Permits(network, address string) error {
 	if isLocal(network, address) || g.HasSecret || g.TrustedNetwork || g.TLS != nil && g.TLS.ClientCAFile != "" {
 		return nil
 	}
-	return fmt.Errorf("anyone who can reach %s could write logs and raise alerts: set %s or tls.client_ca_file, "+
-		"or say trusted_network: true", address, g.SecretKey)
+	return fmt.Errorf("anyone who can reach %s could %s: set %s or tls.client_ca_file, "+
+		"or say trusted_network: true", address, g.Harm, g.SecretKey)
 }
 
 // isLocal takes a host name for the network, since it may resolve to anything.

@@ -119,7 +119,10 @@ func (l ForwardListener) endpoint() (*endpoint, error) {
 		return nil, fmt.Errorf("cannot use socket_mode %q: it is for a unix: address, and is written like 0660", l.SocketMode)
 	}
 	e.mode = fs.FileMode(mode)
-	guard := Guard{SecretKey: "shared_key", HasSecret: l.SharedKey.IsSet(), TLS: l.TLS, TrustedNetwork: l.TrustedNetwork}
+	guard := Guard{
+		Harm: "write logs and raise alerts", SecretKey: "shared_key",
+		HasSecret: l.SharedKey.IsSet(), TLS: l.TLS, TrustedNetwork: l.TrustedNetwork,
+	}
 	return e, guard.Permits(e.network, e.address)
 }
 

@@ -11,6 +11,7 @@ import (
 	"forewarn/internal/alert"
 	"forewarn/internal/delivery"
 	"forewarn/internal/document"
+	"forewarn/internal/monitor"
 	"forewarn/internal/textfile"
 )
 
@@ -26,6 +27,7 @@ type Config struct {
 	Only     document.Selection `yaml:"only"`
 	Delivery delivery.Settings  `yaml:",inline"`
 	Listen   agent.Settings     `yaml:"listen"`
+	Monitor  *monitor.Settings  `yaml:"monitor"`
 }
 
 // Load reads the file at path, and the secrets and certificates that it names. It does not insist on a sink.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"forewarn/internal/document"
+	"forewarn/internal/monitor"
 	"forewarn/internal/secret"
 	"forewarn/internal/sink"
 	"forewarn/internal/tlsconf"
@@ -17,7 +18,7 @@ import (
 // None is one that Fluent Bit keeps for itself.
 func PluginKeys() []string {
 	return []string{
-		"config", "model", "engine", "timezone", "only", "state_dir",
+		"config", "model", "engine", "timezone", "only", "state_dir", "monitor",
 		"file", "url", "index", "username", "password", "api_key", "ca_file",
 	}
 }
@@ -37,6 +38,10 @@ func FromPlugin(get func(key string) string) (*Config, error) {
 	}
 	c.Model, c.Engine, c.Timezone = cmp.Or(keys["model"], c.Model), cmp.Or(keys["engine"], c.Engine), cmp.Or(keys["timezone"], c.Timezone)
 	c.Only = cmp.Or(document.Selection(keys["only"]), c.Only)
+	if address := keys["monitor"]; address != "" {
+		c.Monitor = cmp.Or(c.Monitor, new(monitor.Settings))
+		c.Monitor.Address = address
+	}
 	if err := c.addPluginSinks(keys); err != nil {
 		return nil, err
 	}
