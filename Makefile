@@ -16,7 +16,7 @@ HAVE_TENSORFLOW    := $(or $(LIBTENSORFLOW),$(CONDA),$(wildcard $(INSTALL_TENSOR
 DEBIAN_rsyslog    := "rsyslog rsyslog-gnutls" usr/sbin/rsyslogd
 DEBIAN_prometheus := "prometheus prometheus-alertmanager" $(addprefix usr/bin/,prometheus promtool prometheus-alertmanager amtool)
 DEBIAN_slurm      := "slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge" \
-	$(addprefix usr/sbin/,munged slurmctld slurmd slurmstepd) $(addprefix usr/bin/,sbatch scancel scontrol sinfo squeue)
+	$(addprefix usr/sbin/,munged slurmctld-wlm slurmd-wlm slurmstepd-wlm) $(addprefix usr/bin/,sbatch scancel scontrol sinfo squeue)
 DEBIAN_chromium   := "chromium chromium-common fonts-dejavu-core" usr/lib/chromium/chromium
 DEBIAN            := rsyslog prometheus slurm $(if $(shell command -v chromium),,chromium)
 INSTALL_DEBIAN    := $(if $(shell command -v apt-get),$(DEBIAN:%=.deps/debian/%/.unpacked))

@@ -2,21 +2,16 @@ package agent
 
 import (
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"forewarn/internal/testenv"
 )
 
 // startRsyslog runs a private rsyslogd that reads lines from a file and applies the given rules to them.
 func startRsyslog(t *testing.T, input, globals, rules string) process {
-	program, err := exec.LookPath("rsyslogd")
-	if err != nil {
-		program, err = exec.LookPath("/usr/sbin/rsyslogd")
-	}
-	if err != nil {
-		t.Skip("install rsyslog and rsyslog-gnutls to run this test")
-	}
+	program := testenv.Program(t, "rsyslogd")
 	folder := t.TempDir()
 	configuration := writeFile(t, filepath.Join(folder, "rsyslog.conf"), fmt.Sprintf(`
 		global(workDirectory=%q %s)

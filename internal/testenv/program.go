@@ -1,0 +1,69 @@
+package testenv
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// Program returns the path of a program that "make test" unpacks from the distribution, or else of the system's own.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	unpacked, err := filepath.Glob(filepath.Join(Root(t), ".deps/debian/*/bin", name))
+	must(t, err)
+	for _, candidate := range append(unpacked, name, "/usr/sbin/"+name) {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	t.Skipf(`needs %s, which "make test" unpacks where there is apt`, name)
+	return ""
+}
+
+// FreePort returns a TCP port of the loopback address that nothing listens on.
+func FreePort(t testing.TB) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	must(t, listener.Close())
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// Daemon runs a command until stop is called or the test ends. Its output is shown if the test fails.
+func Daemon(t testing.TB, cmd *exec.Cmd) (stop func(syscall.Signal)) {
+	t.Helper()
+	output, err := os.Create(filepath.Join(t.TempDir(), "output"))
+	must(t, err)
+	defer output.Close()
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = output, output, &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	must(t, cmd.Start())
+	var once sync.Once
+	stop = func(signal syscall.Signal) {
+		once.Do(func() {
+			_ = syscall.Kill(-cmd.Process.Pid, signal) // with its helpers
+			_ = cmd.Wait()
+		})
+	}
+	t.Cleanup(func() {
+		if stop(syscall.SIGKILL); t.Failed() {
+			text, _ := os.ReadFile(output.Name())
+			t.Logf("%s said:\n%s", filepath.Base(cmd.Path), text[max(0, len(text)-4000):])
+		}
+	})
+	return stop
+}
+
+// Eventually waits for something that another process does.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(45 * time.Second); !done(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package testenv
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// SlurmWorker is the one node of a test's cluster that has a slurmd, and so can run jobs.
+const SlurmWorker = "nid00001"
+
+const slurmConf = `ClusterName=test
+SlurmctldHost=localhost(127.0.0.1)
+SlurmctldPort={controller}
+SlurmdPort={worker}
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+SlurmUser={user}
+SlurmdUser={user}
+AuthInfo=socket={dir}/munge.socket
+StateSaveLocation={dir}/state
+SlurmdSpoolDir={dir}/spool
+SlurmctldPidFile={dir}/slurmctld.pid
+SlurmdPidFile={dir}/slurmd.pid
+ProctrackType=proctrack/pgid
+TaskPlugin=task/none
+MpiDefault=none
+MailProg=/bin/true
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
+SlurmdParameters=config_overrides
+SlurmdTimeout=0
+MessageTimeout=4
+KillWait=1
+ReturnToService=2
+NodeName=nid00001 NodeAddr=127.0.0.1 NodeHostname=localhost
+PartitionName=work Nodes=ALL Default=YES
+PartitionName=debug Nodes=ALL
+`
+
+// Slurm is a real cluster on loopback, with its own munge key, sockets and ports. Its nodes are nid00001 to nid00020.
+type Slurm struct {
+	Path, Conf string // the folder of its commands, and its slurm.conf
+	User       string
+
+	dir            string
+	stopController func(syscall.Signal)
+}
+
+// StartSlurm runs munged, slurmctld and one slurmd until the test ends.
+func StartSlurm(t testing.TB) *Slurm {
+	t.Helper()
+	munged, controller, worker, stepd := Program(t, "munged"), Program(t, "slurmctld"), Program(t, "slurmd"), Program(t, "slurmstepd")
+	skipUnlessHostIsLoopback(t)
+	me, err := user.Current()
+	if err != nil {
+		t.Skipf("Slurm needs a user with a name: %v", err)
+	}
+	dir, err := os.MkdirTemp("", "slurm") // short, since it holds sockets
+	must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	s := &Slurm{Path: filepath.Dir(Program(t, "sinfo")), Conf: filepath.Join(dir, "slurm.conf"), User: me.Username, dir: dir}
+	s.configure(t)
+
+	in := func(name string) string { return filepath.Join(dir, name) }
+	must(t, os.WriteFile(in("munge.key"), []byte(rand.Text()+rand.Text()), 0o600))
+	Daemon(t, exec.Command(munged, "--foreground", "--force", "--socket="+in("munge.socket"), "--key-file="+in("munge.key"),
+		"--pid-file="+in("munge.pid"), "--seed-file="+in("munge.seed")))
+	Eventually(t, "munged", func() bool { return exists(in("munge.socket")) })
+	s.stopController = Daemon(t, s.command(controller, "-D"))
+	Daemon(t, s.command(worker, "-D", "-N", SlurmWorker, "-d", stepd))
+	Eventually(t, "Slurm to start", func() bool {
+		state, _ := s.command(filepath.Join(s.Path, "sinfo"), "-h", "-n", SlurmWorker, "-o", "%T").Output()
+		return string(state) == "idle\n"
+	})
+	return s
+}
+
+// Slurm can be told to listen only on the address of the machine's name, and on no other.
+func skipUnlessHostIsLoopback(t testing.TB) {
+	host, err := os.Hostname()
+	must(t, err)
+	if address, err := net.ResolveIPAddr("ip4", host); err != nil || !address.IP.IsLoopback() {
+		t.Skipf("Slurm would listen beyond loopback: map %s to 127.0.0.1 in /etc/hosts to run this test", host)
+	}
+}
+
+func (s *Slurm) configure(t testing.TB) {
+	text := strings.NewReplacer("{dir}", s.dir, "{user}", s.User,
+		"{controller}", fmt.Sprint(FreePort(t)), "{worker}", fmt.Sprint(FreePort(t))).Replace(slurmConf)
+	// The other nodes have no slurmd. Their port is one that this test holds, so that nothing else is called.
+	absent, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	t.Cleanup(func() { _ = absent.Close() })
+	for i := 2; i <= 20; i++ {
+		text += fmt.Sprintf("NodeName=nid%05d NodeAddr=127.0.0.1 NodeHostname=absent%[1]d Port=%d State=IDLE\n", i, absent.Addr().(*net.TCPAddr).Port)
+	}
+	if plugins, _ := filepath.Glob(filepath.Join(s.Path, "../usr/lib/*/slurm-wlm")); len(plugins) > 0 {
+		text += "PluginDir=" + plugins[0] + "\n"
+	}
+	must(t, os.WriteFile(s.Conf, []byte(text), 0o600))
+}
+
+func (s *Slurm) command(path string, args ...string) *exec.Cmd {
+	cmd := exec.Command(path, args...)
+	cmd.Dir, cmd.Env = s.dir, []string{"PATH=/usr/bin:/bin", "SLURM_CONF=" + s.Conf}
+	return cmd
+}
+
+// Run runs one of Slurm's commands as a person would, and returns what it printed.
+func (s *Slurm) Run(t testing.TB, name string, args ...string) string {
+	t.Helper()
+	output, err := s.command(filepath.Join(s.Path, name), args...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s %q: %v\n%s", name, args, err, output)
+	}
+	return strings.TrimSpace(string(output))
+}
+
+// Drained returns a line of "node reason" for each node that is drained or draining.
+func (s *Slurm) Drained(t testing.TB) string {
+	t.Helper()
+	return s.Run(t, "sinfo", "-h", "-N", "-p", "work", "-t", "drain", "-o", "%N %E")
+}
+
+// StopController kills slurmctld.
+func (s *Slurm) StopController() { s.stopController(syscall.SIGKILL) }
+
+// StartJob runs a job on SlurmWorker. signals counts how often its batch shell has got SIGUSR1.
+func (s *Slurm) StartJob(t testing.TB) (id string, signals func() int) {
+	t.Helper()
+	// It ends by itself when the folder goes, should the test die.
+	const script = `trap 'echo >>signals' USR1; echo >started; while [ -e "$SLURM_CONF" ]; do sleep 0.1; done`
+	id = s.Run(t, "sbatch", "--parsable", "--nodelist", SlurmWorker, "--wrap", script)
+	t.Cleanup(func() {
+		s.Run(t, "scancel", "--signal=KILL", "--full", id)
+		Eventually(t, "the job to end", func() bool { return s.Run(t, "squeue", "-h") == "" })
+	})
+	Eventually(t, "the job to start", func() bool { return exists(filepath.Join(s.dir, "started")) })
+	return id, func() int {
+		text, _ := os.ReadFile(filepath.Join(s.dir, "signals"))
+		return len(text)
+	}
+}
