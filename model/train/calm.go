@@ -11,9 +11,9 @@ import (
 
 const (
 	// calmRisk is the most that a network may give to any window of calm phrases alone.
-	calmRisk = 0.05
+	calmRisk = 0.1
 	// calmShare is the share of the windows that a phrase must end for skipping it to be worth while.
-	calmShare = 0.005
+	calmShare = 0.02
 )
 
 // markCalm finds the common precursors, such as corrected errors, that mean nothing until another joins them.
@@ -48,6 +48,7 @@ func markCalm(folder *model.Folder, job *arch.Job) error {
 	return nil
 }
 
+// riskyWindows returns the examples' windows that are at risk, and those that still are with one line lost.
 func riskyWindows(folder *model.Folder, examples []arch.Example) (risky [][]model.Slot, err error) {
 	m, err := model.Open(folder)
 	if err != nil {
@@ -58,17 +59,29 @@ func riskyWindows(folder *model.Folder, examples []arch.Example) (risky [][]mode
 	if err != nil {
 		return nil, err
 	}
-	windows, predictions := make([][]model.Slot, len(examples)), make([]model.Prediction, len(examples))
-	for i := range examples {
-		windows[i] = examples[i].Window
+	keepRisky := func(windows [][]model.Slot) error {
+		predictions := make([]model.Prediction, len(windows))
+		err := predictor.PredictSlots(windows, predictions)
+		for i, prediction := range predictions {
+			if prediction.Risk > calmRisk {
+				risky = append(risky, windows[i])
+			}
+		}
+		return err
 	}
-	if err := predictor.PredictSlots(windows, predictions); err != nil {
+
+	var whole, lacking [][]model.Slot
+	for _, example := range examples {
+		whole = append(whole, example.Window)
+	}
+	if err := keepRisky(whole); err != nil {
 		return nil, err
 	}
-	for i, prediction := range predictions {
-		if prediction.Risk > calmRisk {
-			risky = append(risky, windows[i])
+	for _, window := range risky {
+		for lost := 1; lost < len(window); lost++ {
+			lacking = append(lacking, slices.Concat(window[:lost], window[lost+1:]))
 		}
 	}
-	return risky, nil
+	err = keepRisky(lacking)
+	return risky, err
 }
