@@ -27,7 +27,7 @@ export CGO_LDFLAGS := -L$(TENSORFLOW)/lib -Wl,-rpath,$(TENSORFLOW)/lib
 EDGE := bin/forewarn bin/out_forewarn.so
 FULL := bin/forewarn-tf bin/out_forewarn_tf.so
 
-.PHONY: build demo test lint starter clean $(EDGE) $(FULL)
+.PHONY: build demo demo-live test lint starter clean $(EDGE) $(FULL)
 
 build: $(EDGE) $(if $(HAVE_TENSORFLOW),$(FULL))
 ifeq ($(HAVE_TENSORFLOW),)
@@ -54,6 +54,11 @@ demo: bin/forewarn
 	@rm -rf bin/demo
 	bin/forewarn simulate --seed 42 --out bin/demo
 	bin/forewarn replay bin/demo/logs --only alerts --format table
+	@echo "To see it live, on the status page, run: make demo-live"
+
+demo-live: bin/forewarn
+	go build -o bin/live-demo ./examples/live-demo
+	@exec bin/live-demo bin/forewarn
 
 test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_DEBIAN)
 	go test -tags tensorflow -timeout 20m ./...

@@ -14,8 +14,10 @@ import (
 	"forewarn/agent"
 	"forewarn/internal/config"
 	"forewarn/internal/delivery"
+	"forewarn/internal/monitor"
 	"forewarn/internal/service"
 	"forewarn/internal/sink"
+	"forewarn/internal/status"
 	"forewarn/model"
 )
 
@@ -26,6 +28,7 @@ func agentCommand() *cobra.Command {
 		Short: "Predict failures from logs that arrive over Forward or syslog",
 		Long: "Predict failures from logs that arrive over Forward or syslog, and deliver the enriched records and alerts.\n\n" +
 			"Without --config it takes Forward on 127.0.0.1:24224 and syslog on 127.0.0.1:5140, and prints JSON lines.\n" +
+			"The status page and /metrics are on http://" + monitor.DefaultAddress + "/ unless the configuration says otherwise.\n" +
 			"SIGHUP reloads the configuration. SIGTERM stores and delivers what has arrived, then stops.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -57,7 +60,9 @@ func runAgent(ctx context.Context, path string, log *slog.Logger) error {
 		return err
 	}
 	s := sidecar{config: cfg, service: core, listeners: agent.New(core, log), log: log}
+	s.monitor = status.NewMonitor(core, s.listeners.Stats, log)
 	core.Start()
+	s.applyMonitor()
 	err = s.listeners.Apply(cfg.Listen, func() error { return nil })
 	for err == nil && stopping.Err() == nil {
 		select {
@@ -86,6 +91,7 @@ type sidecar struct {
 	config    *config.Config
 	service   *service.Service
 	listeners *agent.Agent
+	monitor   *monitor.Monitor
 	log       *slog.Logger
 }
 
@@ -96,12 +102,17 @@ func (s *sidecar) reload(path string) error {
 	}
 	if err == nil {
 		s.config = cfg
+		s.applyMonitor()
 	}
 	return err
 }
 
+// applyMonitor serves on loopback where the configuration is silent.
+func (s *sidecar) applyMonitor() { s.monitor.Apply(cmp.Or(s.config.Monitor, new(monitor.Settings))) }
+
 // stop gives the listeners at most half of drain_timeout, so that the sinks have time too.
 func (s *sidecar) stop(ctx context.Context) error {
+	s.monitor.Close()
 	timeout := cmp.Or(s.config.Delivery.DrainTimeout, delivery.DefaultDrainTimeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

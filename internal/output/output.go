@@ -11,7 +11,9 @@ import (
 	"forewarn/internal/config"
 	"forewarn/internal/fluentbit"
 	"forewarn/internal/guard"
+	"forewarn/internal/monitor"
 	"forewarn/internal/service"
+	"forewarn/internal/status"
 )
 
 // Process outlives a hot reload, which ends every instance and starts new ones. Fluent Bit's calls of its methods
@@ -39,6 +41,7 @@ type Settings interface {
 // Start opens an instance. It logs why when it returns nil.
 func (p *Process) Start(settings Settings) *Instance {
 	log := p.log.With("instance", len(p.current))
+	instance := &Instance{log: log}
 	var opened *service.Service
 	err := guard.Func(func() (err error) {
 		if len(p.current) == 0 {
@@ -50,6 +53,8 @@ func (p *Process) Start(settings Settings) *Instance {
 		}
 		if opened, err = p.open(settings, log); err == nil {
 			opened.Start()
+			instance.monitor = status.NewMonitor(opened, nil, log)
+			instance.monitor.Apply(p.current[len(p.current)-1].Monitor)
 		}
 		return err
 	})()
@@ -57,7 +62,6 @@ func (p *Process) Start(settings Settings) *Instance {
 		log.Error("cannot start: " + err.Error())
 		return nil
 	}
-	instance := &Instance{log: log}
 	instance.service.Store(opened)
 	return instance
 }
@@ -115,7 +119,7 @@ func (p *Process) Stop(instance *Instance) {
 	if p.reloading {
 		cancel()
 	}
-	if err := guard.Func(func() error { return instance.service.Swap(nil).Close(ctx) })(); err != nil {
+	if err := guard.Func(func() error { return instance.close(ctx) })(); err != nil {
 		instance.log.Error(err.Error())
 	}
 }
@@ -124,6 +128,13 @@ func (p *Process) Stop(instance *Instance) {
 type Instance struct {
 	log     *slog.Logger
 	service atomic.Pointer[service.Service] // cleared at Stop, because the binding holds every Instance for ever
+	monitor *monitor.Monitor                // likewise
+}
+
+func (i *Instance) close(ctx context.Context) error {
+	i.monitor.Close()
+	i.monitor = nil
+	return i.service.Swap(nil).Close(ctx)
 }
 
 // Flush stores a chunk, and may be called by several workers at once. After service.ErrRefused a retry is useless.

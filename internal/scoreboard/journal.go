@@ -2,6 +2,7 @@ package scoreboard
 
 import (
 	"slices"
+	"strings"
 
 	"forewarn/internal/alert"
 	"forewarn/internal/health"
@@ -10,6 +11,9 @@ import (
 
 // remembered is how many ended alerts, and how many failures, the journal holds at least.
 const remembered = 1000
+
+// lineBytes bounds what is kept of a failure's line.
+const lineBytes = 1000
 
 // journal keeps what the pipeline forgets: an alert's evidence once it has ended, and failures.
 type journal struct {
@@ -24,6 +28,9 @@ func (j *journal) add(out *pipeline.Output) {
 		}
 	}
 	for _, failure := range out.Failures {
+		if len(failure.Line) > lineBytes {
+			failure.Line = strings.Clone(failure.Line[:lineBytes])
+		}
 		j.failures = keep(j.failures, failure)
 	}
 }

@@ -17,6 +17,9 @@ const hours = int64(PhraseWindow / time.Hour)
 // Phrases counts parsed lines, and those whose phrase neither the model nor the catalog knows.
 type Phrases struct{ Lines, Unknown int64 }
 
+// Share is the unknown lines' share of all, which must not be none.
+func (p Phrases) Share() float64 { return float64(p.Unknown) / float64(p.Lines) }
+
 func (p *Phrases) add(more Phrases) {
 	p.Lines += more.Lines
 	p.Unknown += more.Unknown

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"time"
 
 	"forewarn/internal/alert"
@@ -21,7 +22,7 @@ type viewer interface {
 	Firing() []alert.Alert
 }
 
-// Overview is how the service stands. Nothing in it may be changed.
+// Overview is how the service stands. Only Firing may be changed.
 type Overview struct {
 	Stats
 	Now   time.Time
@@ -34,6 +35,9 @@ type Overview struct {
 	Firing, Ended []alert.Alert
 	Failures      []health.Failure
 }
+
+// Silence is how long no line has arrived.
+func (o *Overview) Silence() time.Duration { return o.Now.Sub(cmp.Or(o.Live.LastLine, o.Live.Since)) }
 
 // Overview costs little, however many nodes there are.
 func (s *Service) Overview() *Overview {

@@ -1,0 +1,115 @@
+package status
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"forewarn/internal/service"
+)
+
+type severity string
+
+const (
+	critical severity = "critical" // logs or alerts are not getting through
+	warning  severity = "warning"  // they are, but may mislead
+)
+
+type problemKind string
+
+const (
+	noModel      problemKind = "no_model"
+	spoolFull    problemKind = "spool_full"
+	sinkFailing  problemKind = "sink_failing"
+	feedQuiet    problemKind = "feed_quiet"
+	noLogsYet    problemKind = "no_logs_yet"
+	oldLogs      problemKind = "old_logs"
+	futureLogs   problemKind = "future_logs"
+	silentModel  problemKind = "silent_model"
+	starterModel problemKind = "starter_model"
+)
+
+// problem is one banner of the page, and one line of a health check.
+type problem struct {
+	Kind     problemKind `json:"kind"`
+	Severity severity    `json:"severity"`
+	Title    string      `json:"title"`
+	Detail   string      `json:"detail"`
+}
+
+const (
+	quietAfter = 10 * time.Minute
+	oldAfter   = 10 * time.Minute
+)
+
+// problemsOf lists the critical ones first.
+func problemsOf(o *service.Overview) []problem {
+	problems := []problem{}
+	add := func(kind problemKind, s severity, title, detail string) {
+		problems = append(problems, problem{kind, s, title, detail})
+	}
+	if o.Delivery.Full != nil {
+		add(spoolFull, critical, "New logs are refused", o.Delivery.Full.Error())
+	}
+	if o.Manifest == nil {
+		add(noModel, critical, "No model, so no predictions", o.ModelError.Error())
+	}
+	for _, sink := range o.Delivery.Sinks {
+		if sink.Err != nil {
+			add(sinkFailing, critical, "Cannot deliver to "+sink.Name, fmt.Sprintf("%v waits in the spool: %v", sink.Backlog, sink.Err))
+		}
+	}
+	switch lag := o.Live.Lag; {
+	case o.Silence() > quietAfter:
+		add(feedQuiet, critical, "The logs have gone quiet", "No line has arrived for "+roughly(o.Silence())+", so a node that looks healthy may not be.")
+	case o.Live.LastLine.IsZero():
+		add(noLogsYet, warning, "Waiting for logs", "No line has arrived since the start.")
+	case lag > oldAfter:
+		add(oldLogs, warning, "These logs are old", "The latest lines were "+roughly(lag)+" old when they arrived, so this is the machine as it was then. "+
+			"If they are live, check the timezone setting.")
+	case lag < -oldAfter:
+		add(futureLogs, warning, "These logs are dated ahead", "The latest lines are dated "+roughly(-lag)+" after their arrival. Check the clocks, and the timezone setting.")
+	}
+	switch m := o.Manifest; {
+	case m == nil:
+	case m.Silent != "":
+		add(silentModel, warning, "This model raises no alerts", m.Silent)
+	case m.Starter:
+		add(starterModel, warning, "Starter model", `It knows only simulated logs. Run "forewarn train" on this site's logs before you rely on it.`)
+	}
+	return problems
+}
+
+func roughly(d time.Duration) string {
+	switch {
+	case d < 2*time.Hour:
+		return fmt.Sprintf("%.0f min", d.Minutes())
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%.0f hours", d.Hours())
+	}
+	return fmt.Sprintf("%.0f days", d.Hours()/24)
+}
+
+// probe lists every problem, and fails for those that are fatal to it.
+func (r *reader) probe(fatal func(problem) bool) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		o, err := r.overview()
+		if err != nil {
+			http.Error(w, "failing\ncritical stuck: "+err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		problems := problemsOf(o)
+		code, lines := http.StatusOK, []string{"ok"}
+		if slices.ContainsFunc(problems, fatal) {
+			code, lines[0] = http.StatusServiceUnavailable, "failing"
+		}
+		for _, p := range problems {
+			lines = append(lines, fmt.Sprintf("%s %s: %s. %s", p.Severity, p.Kind, p.Title, p.Detail))
+		}
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		w.WriteHeader(code)
+		_, _ = fmt.Fprintln(w, strings.Join(lines, "\n"))
+	}
+}

@@ -1,0 +1,62 @@
+// Package status answers the monitor's requests: metrics, health, the status page and its JSON API.
+// It only reads. However many ask, they take the service's lock one at a time, and share what they get for a moment.
+package status
+
+import (
+	"embed"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"forewarn/agent"
+	"forewarn/internal/metrics"
+	"forewarn/internal/monitor"
+	"forewarn/internal/pipeline"
+	"forewarn/internal/service"
+)
+
+//go:embed page
+var page embed.FS
+
+// Source is the running service.
+type Source interface {
+	Overview() *service.Overview
+	NodeNames(limit int) []string
+	NotableNodes() []pipeline.NodeView
+	Node(name string) *pipeline.NodeDetail
+}
+
+// NewMonitor returns a monitor of source that listens nowhere yet. listeners is nil in the plugin.
+func NewMonitor(source Source, listeners func() agent.Stats, log *slog.Logger) *monitor.Monitor {
+	return monitor.New(newHandler(newReader(source, time.Now), listeners), log)
+}
+
+func newHandler(r *reader, listeners func() agent.Stats) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", metrics.Handler(r.overview, listeners))
+	mux.Handle("GET /healthz", r.probe(func(p problem) bool { return p.Severity == critical }))
+	mux.Handle("GET /readyz", r.probe(func(p problem) bool { return p.Kind == spoolFull }))
+	mux.Handle("GET /api/v1/status", answer(func(*http.Request) (*summary, error) { return r.summary() }))
+	mux.Handle("GET /api/v1/nodes", answer(func(*http.Request) (*machine, error) { return r.machine() }))
+	mux.Handle("GET /api/v1/node", answer(func(q *http.Request) (*timeline, error) { return r.timeline(q.URL.Query().Get("name")) }))
+	file := func(w http.ResponseWriter, q *http.Request) { http.ServeFileFS(w, q, page, "page"+q.URL.Path) }
+	mux.HandleFunc("GET /{$}", file)
+	mux.HandleFunc("GET /{file}", file)
+	return mux
+}
+
+// answer serves what find returns as JSON, where nil is "not found".
+func answer[T any](find func(*http.Request) (*T, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, q *http.Request) {
+		switch found, err := find(q); {
+		case err != nil:
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		case found == nil:
+			http.Error(w, "no line has come from or named such a node", http.StatusNotFound)
+		default:
+			w.Header().Set("Content-Type", "application/json")
+			_ = json.NewEncoder(w).Encode(found) // fails only when the client has gone
+		}
+	}
+}
