@@ -11,7 +11,7 @@ import (
 
 const (
 	// calmRisk is the most that a network may give to any window of calm phrases alone.
-	calmRisk = 0.1
+	calmRisk = 0.2
 	// calmShare is the share of the windows that a phrase must end for skipping it to be worth while.
 	calmShare = 0.02
 )
