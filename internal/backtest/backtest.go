@@ -1,6 +1,7 @@
 package backtest
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -85,14 +86,15 @@ func (b *Backtest) line(record *parser.Record, event *pipeline.Event, alerts []a
 	}
 }
 
-// Summary ends the backtest.
-func (b *Backtest) Summary(read logfile.Summary) (*Summary, error) {
+// Summary ends the backtest. nodes is the size of the machine, or zero to count the hosts that logged.
+func (b *Backtest) Summary(read logfile.Summary, nodes int) (*Summary, error) {
 	found := b.survey.Findings(read)
+	found.Nodes = cmp.Or(nodes, found.Nodes)
 	s := summarize(&b.model.Manifest, &found, b.predicted.finish(&found, b.names), b.baseline.finish(&found, b.names))
 	s.Model.ID = b.model.ID
 	switch trained := b.model.Training; {
 	case b.model.Starter:
-		s.Warnings = append(s.Warnings, "this is the starter model, which knows only simulated logs; `forewarn train` makes one from this site's own")
+		s.Warnings = append(s.Warnings, "this is the starter model, which knows only simulated logs; run `forewarn train` on this site's own")
 	case !s.From.After(trained.To) && !s.To.Before(trained.From):
 		s.Warnings = append(s.Warnings, fmt.Sprintf("these logs overlap the model's training (%s to %s UTC), so the figures may flatter it; "+
 			"add --since %s", trained.From.Format(time.DateTime), trained.To.Format(time.DateTime), trained.To.Add(time.Second).Format(time.RFC3339)))

@@ -155,7 +155,7 @@ func (r Reason) Meaning() string {
 	return map[Reason]string{
 		Late:       fmt.Sprintf("the alert came under %.0f s ahead", MinLead.Seconds()),
 		NoWarning:  "the logs gave no warning",
-		Unfamiliar: "the model does not know its warning lines",
+		Unfamiliar: "the warning lines were unfamiliar",
 		LowRisk:    "the risk stayed too low",
 		Silenced:   "the model is silent",
 	}[r]

@@ -20,6 +20,7 @@ import (
 type evaluateFlags struct {
 	modelFlags
 	ledger ledgerFlags
+	nodes  uint32
 	asJSON bool
 	report string
 	costs  report.Costs
@@ -38,6 +39,7 @@ func evaluateCommand() *cobra.Command {
 	f.register(cmd)
 	f.ledger.register(cmd)
 	flags, defaults := cmd.Flags(), report.DefaultCosts()
+	flags.Uint32Var(&f.nodes, "nodes", 0, "`number` of nodes in the machine, for node-days (default: the hosts that logged)")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON instead of a table")
 	flags.StringVar(&f.report, "report", "", "also write a self-contained page to this `file`.html")
 	flags.Float64Var(&f.costs.JobNodes, "job-nodes", defaults.JobNodes, "for the report: `nodes` in the job that a failure kills")
@@ -82,7 +84,7 @@ func (f *evaluateFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	summary, err := test.Summary(read)
+	summary, err := test.Summary(read, int(f.nodes))
 	if err != nil {
 		return err
 	}

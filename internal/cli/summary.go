@@ -47,7 +47,11 @@ func (t summaryTable) overview() {
 	}
 	t.line("")
 	if s.Model.ID != "" {
-		t.line("Model\t%s, threshold %.2f, horizon %s", s.Model.ID, s.Model.Threshold, span(s.Model.HorizonSeconds))
+		threshold := fmt.Sprintf("threshold %.2f", s.Model.Threshold)
+		if s.Model.Silent != "" {
+			threshold = "silent"
+		}
+		t.line("Model\t%s, %s, horizon %s", s.Model.ID, threshold, span(s.Model.HorizonSeconds))
 	}
 	t.line("Period\t%s, %d nodes", periodText(s.From, s.To), s.Nodes)
 	t.line("Failures\t%d, of which %d (%.0f%%) gave no warning in the logs", s.Failures, s.NoWarning, 100*s.NoWarningShare)
@@ -166,7 +170,7 @@ func (t summaryTable) phrases() {
 	}
 	t.line("\nIN FAILURE CHAINS\tAPPEARANCES\tSHARE\tLABEL\tPHRASE")
 	for _, p := range phrases[:min(len(phrases), listedPhrases)] {
-		t.line("%d\t%d\t%.1f%%\t%s\t%.70s", p.Failures, p.Appearances, 100*p.Share, p.Label, printable(p.Template))
+		t.line("%d\t%d\t%s%%\t%s\t%.70s", p.Failures, p.Appearances, backtest.Rate(100*p.Share), p.Label, printable(p.Template))
 	}
 	if more := len(phrases) - listedPhrases; more > 0 {
 		t.line("and %d more, which --json lists", more)

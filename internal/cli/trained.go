@@ -34,7 +34,7 @@ func finishTraining(w io.Writer, dir string, result *train.Result, found survey.
 	}
 	t := newSummaryTable(w, s)
 	t.line("Model\t%s, written to %s", m.Arch, dir)
-	t.line("Learned from\t%s, %d nodes", periodText(m.Training.From, m.Training.To), found.Nodes)
+	t.line("Learned from\t%s, %d hosts", periodText(m.Training.From, m.Training.To), found.Nodes)
 	t.line("Failures\t%d, and %d outages that were left out", m.Training.Failures, len(found.Outages))
 	t.line("Phrases\t%d, of which %d come before failures more often than chance", len(m.Words), precursors)
 	t.line("Chains\t%d", len(m.Chains))

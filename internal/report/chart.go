@@ -7,7 +7,7 @@ import (
 )
 
 // The plotting area within a chart's view box of 480 by 300.
-const left, right, top, bottom = 58.0, 464.0, 14.0, 252.0
+const left, right, top, bottom = 70.0, 458.0, 14.0, 252.0
 
 // chart is a plot in the coordinates of its view box.
 type chart struct {

@@ -21,8 +21,8 @@ import (
 // The page lists this many of each. The JSON and the model's manifest have the rest.
 const (
 	listedChains  = 8
-	listedPhrases = 12
-	listedMisses  = 15
+	listedPhrases = 10
+	listedMisses  = 12
 )
 
 var (
@@ -45,10 +45,11 @@ type page struct {
 // Write renders the backtest of a model.
 func Write(w io.Writer, s *backtest.Summary, m *model.Manifest, costs Costs) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"percent": percent, "whole": whole, "rate": backtest.Rate, "lead": backtest.Lead, "duration": duration, "sentence": sentence,
-		"count": func(n int) string { return whole(float64(n)) },
-		"float": func(x float32) float64 { return float64(x) },
-		"when":  func(t time.Time) string { return t.Format("2 Jan 2006 15:04") },
+		"percent": percent, "whole": whole, "rate": rate, "lead": backtest.Lead, "duration": duration, "sentence": sentence,
+		"count":   func(n int) string { return whole(float64(n)) },
+		"count64": func(n int64) string { return whole(float64(n)) },
+		"float":   func(x float32) float64 { return float64(x) },
+		"when":    func(t time.Time) string { return t.Format("2 Jan 2006 15:04") },
 	}).Parse(pageHTML)
 	if err != nil {
 		return err
@@ -82,10 +83,20 @@ func (p *page) ListedMisses() []backtest.Miss {
 func first[T any](all []T, n int) []T { return all[:min(len(all), n)] }
 
 func percent(share float64) string {
-	if share > 0 && share < 0.01 {
+	switch { // neither few nor nearly all may read as none or all
+	case share > 0 && share < 0.01:
 		return backtest.Rate(100*share) + "%"
+	case share > 0.99 && share < 1-1e-9:
+		return fmt.Sprintf("%.1f%%", math.Floor(1000*share)/10)
 	}
 	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
+func rate(x float64) string {
+	if x >= 10 {
+		return whole(x)
+	}
+	return backtest.Rate(x)
 }
 
 // whole rounds a number, and groups its digits.
