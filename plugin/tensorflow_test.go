@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,7 +40,7 @@ func TestTheTensorFlowEngineRunsInFlatMemory(t *testing.T) {
 		r.stop()
 		r.awaitLog("model_errors=0", 1)
 		t.Log("resident MiB after each round:", resident)
-		if growth := resident[rounds-1] - resident[rounds/2]; growth > 24 {
+		if growth := slices.Min(resident[rounds*3/4:]) - slices.Max(resident[:rounds/2]); growth > 16 {
 			t.Errorf("memory grew by %d MiB in the second half", growth)
 		}
 		r.write("native.jsonl", sim.alerts)
