@@ -98,14 +98,11 @@ func readChain(g *net.Graph, job *Job, phrases, features net.Value) chainReading
 	return r
 }
 
-// nextError [B] is the squared error of the vector that a state predicts, against a phrase [B] and its gap [B, 1].
+// nextErrors [B] are the squared errors of the vector that a state predicts, against a phrase [B] and its gap [B, 1].
 // The phrase 0 is the terminal one.
-func nextError(job *Job, state, phrase, gap net.Value) net.Value {
-	return phraseError(job, state, phrase.OneHot(job.Precursors+1)).Add(state.Dense("chains/gap", 1).Sub(gap).Square().Sum(1))
-}
-
-func phraseError(job *Job, state, oneHot net.Value) net.Value {
-	return state.DenseFrom("chains/phrase", job.Precursors+1, net.Normal(0.01), net.Given(0)).Sub(oneHot).Square().Sum(1)
+func nextErrors(job *Job, state, phrase, gap net.Value) (ofPhrase, ofGap net.Value) {
+	predicted := state.DenseFrom("chains/phrase", job.Precursors+1, net.Normal(0.01), net.Given(0))
+	return predicted.Sub(phrase.OneHot(job.Precursors + 1)).Square().Sum(1), state.Dense("chains/gap", 1).Sub(gap).Square().Sum(1)
 }
 
 // deltaT [B, 1] is the newest phrase's cumulative ΔT: the scaled time from it to the terminal phrase.
@@ -117,23 +114,25 @@ func (r chainReading) class(job *Job) net.Value {
 	return r.states[0].Dense("chains/class", job.Classes)
 }
 
-// risk [B] is phase 3, as a logit. It compares each phrase that the node has logged with what a failure chain would
-// have held there, and the phrase predicted next with the terminal one. Each close match raises the risk, so
-// a higher threshold waits for more of a chain.
+// risk [B] is phase 3, as a logit. It compares each phrase and gap that the node has logged with what a failure chain
+// would have held there. Close matches add up, so a higher threshold waits for more of a chain. What a match is worth
+// depends on the newest phrase, because healthy nodes often begin some chains and never others.
 func (r chainReading) risk(g *net.Graph, job *Job) net.Value {
 	nearness := func(distance net.Value) net.Value { return distance.Scale(-1/nearEnough).Exp().Reshape(-1, 1) }
-	terminal := make([]float32, job.Precursors+1)
-	terminal[0] = 1
-	toTerminal := nearness(phraseError(job, r.states[0], g.Floats(terminal, len(terminal))))
-	var steps []net.Value
+	var matches []net.Value
 	for i := range chainHistory - 1 {
-		distance := nextError(job, r.states[i+1], r.phrases.Slice(1, i, 1).Reshape(-1), r.gaps[i])
-		steps = append(steps, nearness(distance).Mul(r.present.Slice(1, i+1, 1)))
+		ofPhrase, ofGap := nextErrors(job, r.states[i+1], r.phrase(i), r.gaps[i])
+		inOrder := nearness(ofPhrase).Mul(r.present.Slice(1, i+1, 1))
+		matches = append(matches, inOrder, inOrder.Mul(nearness(ofGap.Scale(1/(timeScale*timeScale)))))
 	}
-	matches := net.Concat(1, steps...)
-	evidence := net.Concat(1, matches, matches.Mul(toTerminal), toTerminal)
-	return evidence.DenseFrom("inference/risk", 1, net.Given(1), net.Given(-5)).Reshape(-1)
+	worth := g.Weight("inference/worth", net.Given(0), job.Precursors+1, len(matches)).Gather(r.phrase(0))
+	offset := g.Weight("inference/offset", net.Given(0), job.Precursors+1).Gather(r.phrase(0))
+	all := net.Concat(1, matches...)
+	return all.DenseFrom("inference/risk", 1, net.Given(1), net.Given(-5)).Add(all.Mul(worth).Sum(1).Add(offset).Reshape(-1, 1)).Reshape(-1)
 }
+
+// phrase [B] is the precursor that lies so many back from the newest.
+func (r chainReading) phrase(back int) net.Value { return r.phrases.Slice(1, back, 1).Reshape(-1) }
 
 // lead [B, 3] is log(1+seconds) at the three quantiles.
 func (r chainReading) lead(g *net.Graph) net.Value {

@@ -100,7 +100,8 @@ func chainLesson(job *Job) lesson {
 			phrases, features := windowInputs(g)
 			next, gap, deltaT, class := g.IntInput(-1), g.Input(-1, 1), g.Input(-1, 1), g.IntInput(-1)
 			chain := readChain(g, job, phrases, features)
-			loss := nextError(job, chain.states[0], next, gap).
+			ofPhrase, ofGap := nextErrors(job, chain.states[0], next, gap)
+			loss := ofPhrase.Add(ofGap).
 				Add(chain.deltaT().Sub(deltaT).Square().Sum(1)).
 				Add(chain.class(job).Sub(class.OneHot(job.Classes)).Square().Sum(1).Scale(classWeight))
 			return net.Objective{
@@ -136,7 +137,7 @@ func chainLesson(job *Job) lesson {
 func inferenceLesson(job *Job) lesson {
 	dealer := newDealer(job)
 	return lesson{
-		steps: stepsFor(job.Failures, 10, 400), rate: 0.15, from: 0.85, to: 1,
+		steps: stepsFor(job.Failures, 10, 1000), rate: 0.1, from: 0.85, to: 1,
 		objective: func(g *net.Graph) net.Objective {
 			phrases, features := windowInputs(g)
 			weight, failed, lead := g.Input(-1), g.Input(-1), g.Input(-1, 1)
