@@ -5,13 +5,11 @@ package alert
 import (
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/zeebo/xxh3"
 
+	"forewarn/internal/slurm"
 	"forewarn/model"
-	"forewarn/parser/catalog"
-	"forewarn/parser/nodename"
 	"forewarn/parser/stamp"
 )
 
@@ -43,7 +41,8 @@ type Alert struct {
 	LeadClass  string
 	Chain      string // the learned chain that it resembles, if any
 	Action     string
-	Evidence   []Evidence // most telling first
+	Evidence   []Evidence  // most telling first
+	Jobs       []slurm.Job // on the node when it fired; only a live service knows them
 
 	Drained bool // it will end as Intervened
 
@@ -73,58 +72,4 @@ func (a *Alert) Covers(t stamp.Time) bool {
 		end = a.Changed
 	}
 	return t <= end && t >= a.Raised-(a.Deadline-a.Raised)
-}
-
-// Sentence says the alert in words.
-func (a *Alert) Sentence() string {
-	node, after := "Node "+a.Node, roughly(a.Changed.Sub(a.Raised))
-	switch a.State {
-	case Confirmed:
-		return fmt.Sprintf("%s failed %s after the alert, which had said about %s.", node, after, seconds(a.Prediction.Lead))
-	case Expired:
-		return fmt.Sprintf("%s did not fail in the %s after the alert.", node, after)
-	case Cancelled:
-		return fmt.Sprintf("%s was shut down or rebooted %s after the alert.", node, after)
-	case Intervened:
-		return fmt.Sprintf("%s was drained after the alert, so whether it would have failed is not known.", node)
-	case Unknown:
-		return fmt.Sprintf("%s may or may not have failed: its logs stopped arriving after the alert.", node)
-	}
-	if at, ok := nodename.Locate(a.Node); ok {
-		node += fmt.Sprintf(" (cabinet %s, chassis %d, slot %d)", at.Cabinet, at.Chassis, at.Slot)
-	}
-	p := a.Prediction
-	return fmt.Sprintf("%s is %.0f%% likely to fail, in about %s (%s to %s), from %s.",
-		node, min(100*p.Risk, 99), seconds(p.Lead), seconds(p.LeadLow), seconds(p.LeadHigh), cause(p.Class))
-}
-
-func seconds(s float32) string { return roughly(time.Duration(s * float32(time.Second))) }
-
-func roughly(d time.Duration) string {
-	if d < 100*time.Second {
-		return fmt.Sprintf("%.0f s", d.Seconds())
-	}
-	return fmt.Sprintf("%.0f min", d.Minutes())
-}
-
-func cause(class catalog.Class) string {
-	switch class {
-	case "mce":
-		return "a machine check"
-	case "filesystem":
-		return "a file system fault"
-	case "job":
-		return "a job or scheduler fault"
-	case "traps":
-		return "a processor trap"
-	case "panic":
-		return "a kernel fault"
-	case "gpu":
-		return "a GPU fault"
-	case "slingshot":
-		return "a Slingshot fault"
-	case "unknown":
-		return "an unknown cause"
-	}
-	return "a " + string(class) + " fault"
 }

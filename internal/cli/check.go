@@ -9,11 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"forewarn/internal/acting"
 	"forewarn/internal/config"
 	"forewarn/internal/delivery"
 	"forewarn/internal/fluentbit"
 	"forewarn/model"
 	"forewarn/parser"
+	"forewarn/parser/nodename"
 )
 
 const sinkCheckTimeout = 15 * time.Second
@@ -23,8 +25,8 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [--config FILE] [--fluent-bit FILE]",
 		Short: "Validate a configuration, try its sinks, and find risky Fluent Bit settings",
-		Long: "Validate a configuration, load its model, catalog and node maps, and try each sink. With --fluent-bit, also find\n" +
-			"mistyped keys and settings that lose logs there. Errors give a non-zero exit status; warnings do not.\n\n" +
+		Long: "Validate a configuration, load its model, catalog and node maps, and try each sink, each receiver and Slurm.\n" +
+			"With --fluent-bit, also find mistyped keys and settings that lose logs there.\nErrors give a non-zero exit status; warnings do not.\n\n" +
 			"It stores nothing and binds no port, so it can run beside a live agent.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -77,11 +79,13 @@ func (c *checklist) checkConfig(ctx context.Context, path string) {
 	if !c.passes("configuration", err) {
 		return
 	}
-	options, _, err := cfg.Open(c.checkModel(cfg))
+	options, nodes, err := cfg.Open(c.checkModel(cfg))
 	if err == nil {
 		_, err = parser.New(options)
 	}
-	c.passes("catalog, node maps and formats", err)
+	if c.passes("catalog, node maps and formats", err) {
+		c.checkActing(ctx, cfg.Acting, options.Zone, nodes)
+	}
 
 	if len(cfg.Delivery.Sinks) == 0 {
 		c.print(fluentbit.Warning, "there are no sinks, so the agent would not start, nor the plugin without a file or url: list one under sinks")
@@ -90,6 +94,16 @@ func (c *checklist) checkConfig(ctx context.Context, path string) {
 	defer cancel()
 	for _, result := range delivery.Check(ctx, cfg.Delivery) {
 		c.passes("sink "+result.Sink, result.Err)
+	}
+}
+
+func (c *checklist) checkActing(ctx context.Context, settings acting.Settings, zone *time.Location, nodes *nodename.Map) {
+	for _, result := range acting.Check(ctx, settings, zone, nodes) {
+		if result.Warning {
+			c.print(fluentbit.Warning, result.Subject)
+		} else {
+			c.passes(result.Subject, result.Err)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"forewarn/agent"
+	"forewarn/internal/acting"
 	"forewarn/internal/alert"
 	"forewarn/internal/delivery"
 	"forewarn/internal/document"
@@ -26,6 +27,7 @@ type Config struct {
 	StateDir string             `yaml:"state_dir"`
 	Only     document.Selection `yaml:"only"`
 	Delivery delivery.Settings  `yaml:",inline"`
+	Acting   acting.Settings    `yaml:",inline"`
 	Listen   agent.Settings     `yaml:"listen"`
 	Monitor  *monitor.Settings  `yaml:"monitor"`
 }

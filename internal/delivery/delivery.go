@@ -42,7 +42,7 @@ type Delivery struct {
 }
 
 // Open locks stateDir and opens the spool in it. Nothing is sent before Start.
-func Open(stateDir string, s Settings, log *slog.Logger) (*Delivery, error) {
+func Open(stateDir string, s Settings, log *slog.Logger, followers ...Follower) (*Delivery, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
@@ -53,6 +53,9 @@ func Open(stateDir string, s Settings, log *slog.Logger) (*Delivery, error) {
 	destinations, err := s.destinations(calendar, log)
 	if err != nil {
 		return nil, err
+	}
+	for _, follower := range followers {
+		destinations = append(destinations, follower.destination())
 	}
 	d, err := open(stateDir, s.withDefaults(), destinations, log)
 	if err != nil {
@@ -176,7 +179,9 @@ func (d *Delivery) Stats() Stats {
 	stats.SpoolSize, stats.Damaged = d.spool.Usage()
 	stats.Refused, _ = d.refusals.status()
 	for _, route := range d.routes {
-		stats.Sinks = append(stats.Sinks, route.stats())
+		if !route.isFollower() {
+			stats.Sinks = append(stats.Sinks, route.stats())
+		}
 	}
 	return stats
 }

@@ -25,7 +25,7 @@ func (r *route) resume(ctx context.Context) error {
 		readers[lane] = r.spool.NewReader(spool.Lane(lane), at)
 		defer readers[lane].Close()
 		sources[lane] = func() (*document.Batch, error) {
-			batch, err := readers[lane].Next(1)
+			batch, err := r.next(readers[lane], spool.Lane(lane), 1)
 			if err == nil {
 				documents += len(batch.Entries)
 			}
@@ -48,6 +48,9 @@ func (r *route) advance(lane spool.Lane, to spool.Position, wroteFile bool) {
 		signal(r.segmentDone)
 	}
 	r.progress.Lanes[lane] = to
+	if r.isFollower() { // it reads no events
+		r.progress.Lanes[spool.Events] = to
+	}
 	if wroteFile {
 		r.progress.Mark = r.file.Mark()
 	}

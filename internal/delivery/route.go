@@ -92,7 +92,9 @@ func (r *route) serve(ctx context.Context) error {
 		})
 	}
 	start(&lanes, func() error { return r.carry(ctx, spool.Alerts, r.destination.Alerts) })
-	start(&lanes, func() error { return r.carry(ctx, spool.Events, r.destination.Events) })
+	if !r.isFollower() {
+		start(&lanes, func() error { return r.carry(ctx, spool.Events, r.destination.Events) })
+	}
 	start(&saver, func() error { return r.keepSaving(ctx) })
 	_ = lanes.Wait() // a failure is ctx's cause
 	cancel(nil)
@@ -114,7 +116,7 @@ func (r *route) carry(ctx context.Context, lane spool.Lane, to sink.Sink) error 
 	defer reader.Close()
 	for ctx.Err() == nil {
 		appended, draining := r.spool.Appended(), r.draining.Err() != nil
-		batch, err := reader.Next(batchBytes)
+		batch, err := r.next(reader, lane, batchBytes)
 		if err != nil {
 			return err
 		}

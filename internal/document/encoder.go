@@ -231,6 +231,15 @@ func (e *Encoder) appendAlert(b []byte, a *alert.Alert) []byte {
 	if a.Chain != "" {
 		b = AppendString(append(b, `,"chain":`...), a.Chain)
 	}
+	if len(a.Jobs) > 0 {
+		b = append(b, `,"jobs":[`...)
+		for _, job := range a.Jobs {
+			b = strconv.AppendUint(append(b, `{"id":`...), job.ID, 10)
+			b = AppendString(append(b, `,"user":`...), job.User)
+			b = append(appendInt(append(b, `,"nodes":`...), job.Nodes), "},"...)
+		}
+		b[len(b)-1] = ']'
+	}
 	b = append(b, `,"evidence":[`...)
 	for i, line := range a.Evidence {
 		if i > 0 {

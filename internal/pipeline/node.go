@@ -152,3 +152,6 @@ func (r *roster) tidy(at stamp.Time, m *model.Model) {
 func (p *Pipeline) Nodes() (followed int, refused uint64) {
 	return len(p.nodes.byName), p.nodes.refused
 }
+
+// Aliases returns a node's other names, as the node maps and the logs have given them.
+func (p *Pipeline) Aliases(node string) []string { return p.nodes.names.Aliases(node) }

@@ -1,6 +1,10 @@
 package service
 
 import (
+	"errors"
+	"time"
+
+	"forewarn/internal/acting"
 	"forewarn/internal/chunk"
 	"forewarn/internal/config"
 	"forewarn/internal/document"
@@ -14,6 +18,7 @@ import (
 // processor is what the service needs of a pipeline.
 type processor interface {
 	viewer
+	acting.Pipeline
 	Process(records []parser.Record) (*pipeline.Output, error)
 	AppendChanges(buf []byte) []byte
 	AppendState(buf []byte) []byte
@@ -27,14 +32,16 @@ type enricher struct {
 	model    *model.Model // nil when it could not be loaded
 	modelErr error        // and why
 	nodes    *nodename.Map
+	zone     *time.Location
 
 	decoder  *chunk.Decoder
 	pipeline processor
 	encoder  *document.Encoder
+	actor    *acting.Actor
 }
 
 // newEnricher fails for wrong settings, but not for a model that cannot be used.
-func newEnricher(cfg *config.Config) (*enricher, error) {
+func (s *Service) newEnricher(cfg *config.Config) (*enricher, error) {
 	e := &enricher{config: cfg, encoder: document.NewEncoder(cfg.Only)}
 	if err := guard.Func(e.loadModel)(); err != nil {
 		_ = e.close() // err says more
@@ -42,6 +49,11 @@ func newEnricher(cfg *config.Config) (*enricher, error) {
 		if err := e.assemble(nil); err != nil {
 			return nil, err
 		}
+	}
+	var err error
+	env := acting.Environment{StateDir: cfg.StateFolder(), Zone: e.zone, Now: func() time.Time { return s.now() }, Log: s.log}
+	if e.actor, err = acting.New(cfg.Acting, env); err != nil {
+		return nil, errors.Join(err, e.close())
 	}
 	return e, nil
 }
@@ -62,7 +74,7 @@ func (e *enricher) assemble(modelCatalog []byte) error {
 	if err != nil {
 		return err
 	}
-	e.nodes, e.decoder = nodes, chunk.NewDecoder(lines)
+	e.nodes, e.zone, e.decoder = nodes, options.Zone, chunk.NewDecoder(lines)
 	return e.resetPipeline()
 }
 

@@ -109,12 +109,23 @@ func (verbatim) Complete(*parser.Record) {}
 
 // commit feeds records, whose ids are in s.ids, to the pipeline and stores the result.
 func (s *Service) commit(records []parser.Record) error {
+	return s.store(records, func() (*pipeline.Output, error) {
+		s.enricher.actor.MarkDrained(s.enricher.pipeline)
+		return s.enricher.pipeline.Process(records)
+	})
+}
+
+// store makes one commit of records and of what process makes of them.
+func (s *Service) store(records []parser.Record, process func() (*pipeline.Output, error)) error {
 	s.state = s.memory.appendChanges(s.state[:0])
 	var modelErr error
 	fault := panicOf(func() {
 		var out *pipeline.Output
-		out, modelErr = s.enricher.pipeline.Process(records)
+		out, modelErr = process()
+		s.enricher.actor.Review(records, out, s.enricher.pipeline)
 		s.encode(records, out)
+		s.enricher.actor.AppendNotices(&s.alerts, out, s.enricher.pipeline)
+		s.stats.Alerts += int64(len(out.Alerts))
 		s.state = s.enricher.pipeline.AppendChanges(s.state)
 		s.board.Observe(records, out, s.now())
 	})

@@ -12,7 +12,7 @@ import (
 // Reload takes up new settings, a new model and renewed certificates, and keeps node history and open alerts.
 // After an error the old settings still apply.
 func (s *Service) Reload(cfg *config.Config) error {
-	next, err := newEnricher(cfg) // before the lock, so that logs flow while a model loads
+	next, err := s.newEnricher(cfg) // before the lock, so that logs flow while a model loads
 	if err != nil {
 		return err
 	}
@@ -50,23 +50,27 @@ func (s *Service) adopt(cfg *config.Config, next *enricher) error {
 	if err := next.pipeline.Restore(s.enricher.pipeline.AppendState(nil)); err != nil {
 		return err
 	}
-	return s.reopenDelivery(cfg)
+	return s.reopenDelivery(cfg, next)
 }
 
 // reopenDelivery does not wait for the sinks: what they have not taken stays in the spool.
-func (s *Service) reopenDelivery(cfg *config.Config) error {
+func (s *Service) reopenDelivery(cfg *config.Config, next *enricher) error {
 	atOnce, cancel := context.WithCancel(context.Background())
 	cancel()
 	if err := s.delivery.Close(atOnce); err != nil {
 		s.log.Warn("cannot stop the old sinks cleanly", "error", err)
 	}
-	opened, err := delivery.Open(cfg.StateFolder(), cfg.Delivery, s.log)
+	opened, err := s.openDelivery(cfg, next)
 	if err != nil {
 		var again error
-		if opened, again = delivery.Open(cfg.StateFolder(), s.config.Delivery, s.log); again != nil {
+		if opened, again = s.openDelivery(s.config, s.enricher); again != nil {
 			// The closed delivery refuses every commit, so senders keep their logs until a reload succeeds.
 			return fmt.Errorf("%w; nor can the old sinks be opened again, so logs are refused until the next reload: %w", err, again)
 		}
+	}
+	if err == nil && s.started {
+		s.enricher.actor.Close(atOnce)
+		next.actor.Start(next.pipeline)
 	}
 	if s.delivery = opened; s.started {
 		opened.Start()

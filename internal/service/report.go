@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"time"
 
+	"forewarn/internal/acting"
 	"forewarn/internal/chunk"
 	"forewarn/internal/delivery"
 	"forewarn/parser"
@@ -34,6 +35,7 @@ type Stats struct {
 	Panics      int64
 
 	Delivery delivery.Stats // from the last reload
+	Acting   acting.Stats   // likewise
 }
 
 // Stats returns the current figures.
@@ -47,6 +49,7 @@ func (s *Service) currentStats() Stats {
 	stats := s.stats
 	nodes, unwatched := s.enricher.pipeline.Nodes()
 	stats.Model, stats.Nodes, stats.Unwatched = s.enricher.modelID(), nodes, int64(unwatched)
+	stats.Acting = s.enricher.actor.Stats()
 	if s.delivery != nil {
 		stats.Delivery = s.delivery.Stats()
 	}
@@ -75,7 +78,6 @@ func (s *Service) countFlaws(c *chunk.Chunk) {
 
 func (s *Service) countRecords(records []parser.Record) {
 	s.stats.Lines += int64(len(records))
-	s.stats.Alerts += int64(len(s.alerts.Entries))
 	for i := range records {
 		if records[i].Phrase == nil {
 			s.stats.Unparsed++

@@ -55,10 +55,10 @@ type Service struct {
 func Open(cfg *config.Config, log *slog.Logger) (*Service, error) {
 	s := &Service{log: log, now: time.Now, config: cfg, reminded: map[string]time.Time{}, takenLines: map[document.ID]bool{}}
 	var err error
-	if s.enricher, err = newEnricher(cfg); err != nil {
+	if s.enricher, err = s.newEnricher(cfg); err != nil {
 		return nil, err
 	}
-	if s.delivery, err = delivery.Open(cfg.StateFolder(), cfg.Delivery, log); err != nil {
+	if s.delivery, err = s.openDelivery(cfg, s.enricher); err != nil {
 		return nil, errors.Join(err, s.enricher.close())
 	}
 	s.memory = s.recoverState()
@@ -72,7 +72,9 @@ func (s *Service) Start() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.started = true
+	s.enricher.actor.Start(s.enricher.pipeline)
 	s.delivery.Start()
+	go s.keepTime()
 }
 
 // ModelError says why there are no predictions, or is nil.
@@ -107,6 +109,7 @@ func (s *Service) Close(ctx context.Context) error {
 		s.checkpoint()
 	}
 	err := errors.Join(s.delivery.Close(ctx), s.enricher.close())
+	s.enricher.actor.Close(ctx)
 	s.stats.Delivery, s.delivery = s.delivery.Stats(), nil
 	s.logSummary()
 	if err != nil {

@@ -1,0 +1,208 @@
+// Package acting is what a live service does about alerts, besides delivering their documents: it names their jobs,
+// decides who may be paged and what may be drained, and watches for feeds that go quiet.
+//
+// Review and Tick run in the service's turn and never wait on the network or on Slurm. Review leaves notices in the
+// spool's alert lane, in the same commit as the documents, and Follow takes them from there to the notifier.
+package acting
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"forewarn/internal/alert"
+	"forewarn/internal/disk"
+	"forewarn/internal/drain"
+	"forewarn/internal/feed"
+	"forewarn/internal/notify"
+	"forewarn/internal/pipeline"
+	"forewarn/internal/slurm"
+	"forewarn/parser"
+)
+
+// Environment is what an actor needs of its service.
+type Environment struct {
+	StateDir string
+	Zone     *time.Location // of the silences' times
+	Now      func() time.Time
+	Log      *slog.Logger
+}
+
+// Pipeline is what an actor needs of a pipeline.
+type Pipeline interface {
+	Firing() []alert.Alert
+	Aliases(node string) []string
+	Intervene(node string)
+	Lapse(format parser.Format, silence time.Duration) *pipeline.Output
+}
+
+// Stats counts from New.
+type Stats struct {
+	// Alerts and failures for which nobody was paged.
+	TooOld, Starter, Silenced int64
+
+	QuietFeeds []feed.Alarm
+	Notify     notify.Stats
+	Slurm      *drain.Stats // nil without Slurm
+}
+
+// Actor serves one goroutine at a time, except that Follow may run beside the rest.
+type Actor struct {
+	settings Settings
+	env      Environment
+	silences []silence
+	notifier *notify.Notifier
+	drainer  *drain.Drainer // nil without Slurm
+
+	feeds      *feed.Watch
+	feedFile   disk.Record[map[string]feed.Rhythm]
+	feedsSaved time.Time
+	alarms     []feed.Alarm
+
+	started time.Time
+	stop    context.CancelFunc // nil until Start
+	running sync.WaitGroup
+
+	tooOld, starter, silenced atomic.Int64
+	warnedOfAge               time.Time // Follow's own
+}
+
+// New checks the settings. It touches neither the state folder nor the network.
+func New(s Settings, env Environment) (*Actor, error) {
+	if s.MaxAge < 0 {
+		return nil, fmt.Errorf("max_age is %v: give a positive time, such as 15m", s.MaxAge)
+	}
+	a := &Actor{settings: s, env: env, feedFile: disk.Record[map[string]feed.Rhythm]{Path: filepath.Join(env.StateDir, "feeds.json"), Format: 1}}
+	for _, given := range s.Silences {
+		parsed, err := given.parse(env.Zone)
+		if err != nil {
+			return nil, err
+		}
+		a.silences = append(a.silences, parsed)
+	}
+	var err error
+	if a.feeds, err = feed.New(s.Feeds); err != nil {
+		return nil, err
+	}
+	options := notify.Options{StateDir: env.StateDir, System: s.System, MaxAge: s.maxAge(), Now: env.Now, Log: env.Log}
+	if a.notifier, err = notify.New(s.Notify, options); err != nil || s.Slurm == nil {
+		return a, err
+	}
+	a.drainer, err = drain.New(*s.Slurm, env.StateDir, a.veto, env.Now, env.Log)
+	return a, err
+}
+
+// Start takes up the stored state and the open alerts. The state folder must be locked.
+func (a *Actor) Start(pipe Pipeline) {
+	rhythms, err := a.feedFile.Load()
+	if err != nil {
+		a.env.Log.Warn("the feeds' rhythms must be learned again", "error", err)
+	}
+	now := a.env.Now()
+	a.started, a.feedsSaved = now, now
+	a.feeds.Begin(rhythms, now)
+	a.notifier.Start()
+	var ctx context.Context
+	if ctx, a.stop = context.WithCancel(context.Background()); a.drainer != nil {
+		for _, open := range pipe.Firing() {
+			a.track(&open, pipe)
+		}
+		a.running.Go(func() { a.drainer.Run(ctx) })
+	}
+}
+
+// Close stops acting at once, and gives the receivers a last try until ctx ends.
+func (a *Actor) Close(ctx context.Context) {
+	if a.stop == nil {
+		return
+	}
+	a.stop()
+	a.running.Wait()
+	a.notifier.Close(ctx)
+	a.saveFeeds()
+	a.stop = nil
+}
+
+// MarkDrained tells the pipeline which open alerts have had their nodes drained, and reports whether there were any.
+func (a *Actor) MarkDrained(pipe Pipeline) bool {
+	if a.drainer == nil {
+		return false
+	}
+	nodes := a.drainer.TakeDrained()
+	for _, node := range nodes {
+		pipe.Intervene(node)
+	}
+	return len(nodes) > 0
+}
+
+// Review takes what the pipeline made of some records, and gives its fresh alerts their jobs.
+func (a *Actor) Review(records []parser.Record, out *pipeline.Output, pipe Pipeline) {
+	a.feeds.Hear(records, a.env.Now())
+	if a.drainer != nil {
+		for i := range out.Alerts {
+			a.track(&out.Alerts[i], pipe)
+		}
+	}
+}
+
+// track keeps alerts from old logs away from Slurm, whose present says nothing about them.
+func (a *Actor) track(open *alert.Alert, pipe Pipeline) {
+	if open.State != alert.Firing || !a.isOld(open.Deadline.UTC()) {
+		jobs := a.drainer.Follow(drain.Case{Alert: *open, Names: namesOf(open.Node, pipe)})
+		if !a.isOld(open.Raised.UTC()) {
+			open.Jobs = jobs
+		}
+	}
+}
+
+func namesOf(node string, pipe Pipeline) []string {
+	return append([]string{node}, pipe.Aliases(node)...)
+}
+
+func (a *Actor) isOld(at time.Time) bool { return a.env.Now().Sub(at) > a.settings.maxAge() }
+
+func (a *Actor) veto(c drain.Case, cluster *slurm.Cluster) string {
+	now, raised := a.env.Now(), c.Raised.UTC()
+	if now.Sub(raised).Abs() > a.settings.maxAge() {
+		return fmt.Sprintf("its line is dated %v, which is further from now than max_age", c.Raised)
+	}
+	for _, at := range []time.Time{raised, now} {
+		if reason, silenced := a.silence(c.Names, at, cluster); silenced {
+			return "it is silenced: " + reason
+		}
+	}
+	return ""
+}
+
+func (a *Actor) silence(names []string, at time.Time, cluster *slurm.Cluster) (reason string, silenced bool) {
+	for _, s := range a.silences {
+		if s.covers(names, at) {
+			return s.reason, true
+		}
+	}
+	name, reserved := cluster.Maintenance(names, at)
+	return "Slurm's reservation " + name, reserved
+}
+
+func (a *Actor) cluster() *slurm.Cluster {
+	if a.drainer == nil {
+		return new(slurm.Cluster)
+	}
+	return a.drainer.Cluster()
+}
+
+// Stats returns the current figures.
+func (a *Actor) Stats() Stats {
+	stats := Stats{
+		TooOld: a.tooOld.Load(), Starter: a.starter.Load(), Silenced: a.silenced.Load(),
+		QuietFeeds: a.alarms, Notify: a.notifier.Stats(),
+	}
+	if a.drainer != nil {
+		stats.Slurm = new(a.drainer.Stats())
+	}
+	return stats
+}

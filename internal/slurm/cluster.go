@@ -1,0 +1,96 @@
+package slurm
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	"forewarn/internal/nodeset"
+)
+
+// State is what matters to us of a node's state.
+type State uint8
+
+const (
+	Unsettled State = iota // rebooting, in maintenance, or in a state that this release does not know
+	InService
+	Drained // or draining
+	Down
+)
+
+// Node is one node that Slurm listed.
+type Node struct {
+	name  string
+	State State
+	Ours  bool // Forewarn drained it
+	Jobs  []Job
+}
+
+// Name is Slurm's own name for the node.
+func (n Node) Name() string { return n.name }
+
+// Job is a running job.
+type Job struct {
+	ID    uint64 `json:"id"`
+	User  string `json:"user"`
+	Nodes int    `json:"nodes"`
+}
+
+type reservation struct {
+	name       string
+	start, end time.Time
+	nodes      nodeset.Set
+	whole      bool // it covers the machine
+}
+
+// Cluster is the immutable result of one poll. The zero Cluster knows nothing.
+type Cluster struct {
+	Polled      time.Time
+	nodes       map[string]*Node // by nodeset.Key
+	ambiguous   map[string]bool  // keys that two nodes share
+	maintenance []reservation
+}
+
+// Find returns the node that has one of these names.
+func (c *Cluster) Find(names []string) (Node, bool) {
+	for _, name := range names {
+		if key := nodeset.Key(name); c.nodes[key] != nil && !c.ambiguous[key] {
+			return *c.nodes[key], true
+		}
+	}
+	return Node{}, false
+}
+
+// Nodes yields every node, in no order.
+func (c *Cluster) Nodes() iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		for node := range maps.Values(c.nodes) {
+			if !yield(*node) {
+				return
+			}
+		}
+	}
+}
+
+// Size returns how many nodes there are, and how many of them Forewarn has drained and nobody has resumed.
+func (c *Cluster) Size() (nodes, ours int) {
+	for _, node := range c.nodes {
+		if node.Ours {
+			ours++
+		}
+	}
+	return len(c.nodes), ours
+}
+
+// Maintenance returns the name of the maintenance reservation that covers a node at a time.
+// With no names it asks about the whole machine.
+func (c *Cluster) Maintenance(names []string, at time.Time) (string, bool) {
+	i := slices.IndexFunc(c.maintenance, func(r reservation) bool {
+		return !at.Before(r.start) && at.Before(r.end) && (r.whole || r.nodes.Holds(names))
+	})
+	if i < 0 {
+		return "", false
+	}
+	return c.maintenance[i].name, true
+}
