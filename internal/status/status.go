@@ -5,6 +5,7 @@ package status
 import (
 	"embed"
 	"encoding/json"
+	"io/fs"
 	"log/slog"
 	"net/http"
 	"time"
@@ -40,9 +41,8 @@ func newHandler(r *reader, listeners func() agent.Stats) http.Handler {
 	mux.Handle("GET /api/v1/status", answer(func(*http.Request) (*summary, error) { return r.summary() }))
 	mux.Handle("GET /api/v1/nodes", answer(func(*http.Request) (*machine, error) { return r.machine() }))
 	mux.Handle("GET /api/v1/node", answer(func(q *http.Request) (*timeline, error) { return r.timeline(q.URL.Query().Get("name")) }))
-	file := func(w http.ResponseWriter, q *http.Request) { http.ServeFileFS(w, q, page, "page"+q.URL.Path) }
-	mux.HandleFunc("GET /{$}", file)
-	mux.HandleFunc("GET /{file}", file)
+	files, _ := fs.Sub(page, "page") // the name is valid
+	mux.Handle("GET /", http.FileServerFS(files))
 	return mux
 }
 
