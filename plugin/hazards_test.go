@@ -38,8 +38,8 @@ func TestAWrongSettingGivesOneMessage(t *testing.T) {
 
 func TestRiskySettingsAreReportedAtStart(t *testing.T) {
 	onBothHosts(t, func(_ *testing.T, r *rig) {
-		r.start("", forewarn("file out.jsonl; modle m"))
-		r.awaitLog(`the plugin has no key "modle"`, 1)
+		r.start("", forewarn("file out.jsonl; modell m"))
+		r.awaitLog(`the plugin has no key "modell"`, 1)
 		r.awaitLog("set Retry_Limit no_limits", 1)
 	})
 }
