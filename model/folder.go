@@ -23,6 +23,7 @@ const (
 	manifestFile = "assets.extra/forewarn.json"
 	catalogFile  = "assets.extra/catalog.yaml"
 	sumsFile     = "assets.extra/SHA256SUMS"
+	memoryFile   = "assets.extra/memory.json.gz" // only where the checksums list it
 )
 
 // maxFileBytes bounds each file. Our models are a thousandth of it.
@@ -33,6 +34,7 @@ type Folder struct {
 	Manifest
 	Graph       []byte // saved_model.pb
 	SiteCatalog []byte // the site's own catalog rules that training used
+	Memory      []byte // a sample of what it learned from, for fine-tuning; the starter has none
 }
 
 // read checks and decodes a folder, and returns the checksum list that identifies it.
@@ -52,12 +54,18 @@ func read(folder fs.FS) (*Folder, []byte, error) {
 	}
 	sums := files[sumsFile]
 	delete(files, sumsFile)
+	if bytes.Contains(sums, []byte(memoryFile)) {
+		var err error
+		if files[memoryFile], err = readFile(folder, memoryFile); err != nil {
+			return nil, nil, err
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if !bytes.Contains(sums, fmt.Appendf(nil, "%x", sha256.Sum256(files[name]))) {
 			return nil, nil, fmt.Errorf("%s does not match its checksum in %s", name, sumsFile)
 		}
 	}
-	contents := &Folder{Graph: files[graphFile], SiteCatalog: files[catalogFile]}
+	contents := &Folder{Graph: files[graphFile], SiteCatalog: files[catalogFile], Memory: files[memoryFile]}
 	if err := json.Unmarshal(files[manifestFile], &contents.Manifest); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", manifestFile, err)
 	}
@@ -150,6 +158,9 @@ func (f *Folder) fill(dir string) error {
 		return err
 	}
 	files := map[string][]byte{graphFile: f.Graph, manifestFile: manifest.Bytes(), catalogFile: f.SiteCatalog}
+	if len(f.Memory) > 0 && !f.Starter {
+		files[memoryFile] = f.Memory
+	}
 	var sums strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(files[name]), name)

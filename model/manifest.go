@@ -56,6 +56,29 @@ type Training struct {
 	Failures int             `json:"failures"`
 	Seed     uint64          `json:"seed"`
 	Metrics  json.RawMessage `json:"metrics,omitempty"`
+
+	// ThresholdFailures is how many held-out failures the threshold was chosen on.
+	ThresholdFailures int `json:"threshold_failures,omitempty"`
+	// ThresholdGiven says that an operator set the threshold or a budget, so that learning leaves it alone.
+	ThresholdGiven bool        `json:"threshold_given,omitempty"`
+	Comparison     *Comparison `json:"comparison,omitempty"` // only a fine-tuned model has one
+}
+
+// Comparison is how a fine-tuned model did against its parent, from Training.HeldOut on.
+type Comparison struct {
+	Against       string    `json:"against"`
+	To            time.Time `json:"to"`
+	Failures      int       `json:"failures"`
+	Before        Showing   `json:"before"`
+	After         Showing   `json:"after"`
+	NewPrecursors []string  `json:"new_precursors,omitempty"`
+}
+
+// Showing is one side of a Comparison.
+type Showing struct {
+	Caught int     `json:"caught"`
+	False  float64 `json:"false"`
+	F1     float64 `json:"f1"`
 }
 
 // Horizon is how far ahead the model predicts, and how far back it reads.

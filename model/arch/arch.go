@@ -36,6 +36,13 @@ type Job struct {
 	LeadClasses model.LeadClasses
 	Random      *rand.Rand
 	Progress    func(done float64) // from 0 to 1
+	Parent      *Parent            // nil unless a network is fine-tuned
+}
+
+// Parent is the network that a job starts from. Its precursors and classes keep their numbers.
+type Parent struct {
+	Graph  []byte
+	Tokens []int // what each of its tokens has become, or -1
 }
 
 // Example is a window on which serving would run the network, and what followed it.

@@ -27,7 +27,10 @@ const (
 func hazardSteps(failures int) int { return min(1800+2*failures, 8000) }
 
 func fitHazard(job Job) ([]byte, error) {
-	weights := net.NewWeights(job.Random)
+	weights, err := job.weights(hazardMoves)
+	if err != nil {
+		return nil, err
+	}
 	var risk net.Value
 	trainer, err := net.NewTrainer(weights, func(g *net.Graph) net.Objective {
 		phrases, features := windowInputs(g)
@@ -52,14 +55,14 @@ func fitHazard(job Job) ([]byte, error) {
 	defer trainer.Close() //nolint:errcheck // nothing of it is kept
 
 	if dealer := newDealer(&job); dealer != nil {
-		steps := hazardSteps(job.Failures)
+		steps, rate := job.pace(hazardSteps(job.Failures), hazardRate)
 		for step := range steps {
 			if step%(steps/rounds+1) == 0 && step > 0 {
 				if err := dealer.reweigh(func(feed *model.Feed) (engine.Tensor, error) { return trainer.Evaluate(risk, feed[:]...) }); err != nil {
 					return nil, err
 				}
 			}
-			if err := cmp.Or(job.Context.Err(), trainer.Step(net.Schedule(hazardRate, step, steps), hazardTensors(dealer.deal(hazardBatch))...)); err != nil {
+			if err := cmp.Or(job.Context.Err(), trainer.Step(net.Schedule(rate, step, steps), hazardTensors(dealer.deal(hazardBatch))...)); err != nil {
 				return nil, err
 			}
 			job.Progress(float64(step+1) / float64(steps))

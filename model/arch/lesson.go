@@ -30,6 +30,7 @@ func (l lesson) teach(job *Job, weights *net.Weights) error {
 		return err
 	}
 	defer trainer.Close() //nolint:errcheck // nothing of it is kept
+	l.steps, l.rate = job.pace(l.steps, l.rate)
 	for step := range l.steps {
 		if l.review != nil {
 			if err := l.review(trainer, step); err != nil {

@@ -21,7 +21,11 @@ const (
 )
 
 func fitTimeMachine(job Job) ([]byte, error) {
-	weights, places := net.NewWeights(job.Random), newPlaces(&job)
+	weights, err := job.weights(timeMachineMoves)
+	if err != nil {
+		return nil, err
+	}
+	places := newPlaces(&job)
 	anywhere := func() passage {
 		p := places.draw()
 		return eventPassage(&job, p.Tokens[:p.at+1], p.Tokens[p.at+1:], p.Failed)
@@ -44,7 +48,9 @@ func fitTimeMachine(job Job) ([]byte, error) {
 			return nil, err
 		}
 	}
-	weights.Copy(eventStack+"/", leadStack+"/")
+	if job.Parent == nil {
+		weights.Copy(eventStack+"/", leadStack+"/")
+	}
 	if err := leadLesson(&job).teach(&job, weights); err != nil {
 		return nil, err
 	}

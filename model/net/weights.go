@@ -3,6 +3,7 @@
 package net
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -16,7 +17,12 @@ type Weights struct {
 	random  *rand.Rand
 	values  map[string]engine.Tensor
 	settled map[string]bool
+
+	inherited map[string]heirloom
 }
+
+// frozenPrefix begins the name of each weight in a frozen graph.
+const frozenPrefix = "weights/"
 
 // NewWeights returns an empty set whose first values come from random.
 func NewWeights(random *rand.Rand) *Weights {
@@ -73,10 +79,11 @@ func (g *Graph) Weight(name string, init Init, shape ...int) Value {
 		}
 		tensor = engine.Tensor{Shape: shape, Floats: make([]float32, size)}
 		init(g.weights.random, tensor.Floats)
+		g.err = cmp.Or(g.err, g.weights.bequeath(name, tensor))
 		g.weights.values[name] = tensor
 	}
 	if g.frozen || g.weights.settled[name] {
-		g.used[name] = g.constant("weights/"+name, tensor)
+		g.used[name] = g.constant(frozenPrefix+name, tensor)
 	} else {
 		v := g.variable(name, tensor)
 		g.variables, g.used[name] = append(g.variables, v), v.value

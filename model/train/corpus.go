@@ -2,12 +2,11 @@
 //
 // A Corpus takes the pipeline's output once, as a stream, and keeps what leads up to each failure and a
 // weighted sample of the rest. Train then fits one model to the early part, to judge it on the late part,
-// and one to the whole.
+// and one to the whole. Revise fine-tunes a model that is already serving.
 package train
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"time"
@@ -16,7 +15,6 @@ import (
 	"forewarn/internal/history"
 	"forewarn/internal/pipeline"
 	"forewarn/parser"
-	"forewarn/parser/catalog"
 	"forewarn/parser/phrase"
 	"forewarn/parser/stamp"
 )
@@ -86,19 +84,30 @@ func NewCorpus(horizon time.Duration, tickets []health.Failure) *Corpus {
 
 // Add takes records in time order, with what a pipeline made of them.
 func (c *Corpus) Add(records []parser.Record, out *pipeline.Output) {
-	for i := range records {
-		record, event := &records[i], &out.Events[i]
-		c.failures = append(c.failures, event.Failures...)
-		for _, node := range event.Failed() {
-			c.end(c.trackOf(node), record.Time)
-		}
-		switch {
-		case event.Verdict == health.Precursor && record.Phrase.Rule.Label != catalog.Safe:
-			c.addLine(event.Node, record)
-		case pipeline.EndsEpisode(event.Verdict):
-			c.end(c.trackOf(event.Node), 0)
-		}
+	for note := range out.Notes(records) {
+		c.Note(note)
 	}
+}
+
+// Note is Add for one line.
+func (c *Corpus) Note(note pipeline.Note) {
+	switch {
+	case note.Phrase != nil:
+		c.addLine(note)
+	case note.Failure != nil:
+		c.failures = append(c.failures, *note.Failure)
+		c.end(c.trackOf(note.Node), note.Time)
+	default:
+		c.end(c.trackOf(note.Node), 0)
+	}
+}
+
+// Forget drops what ended before a time.
+func (c *Corpus) Forget(before stamp.Time) {
+	over := func(s *stretch) bool { return s.end() < before }
+	c.failures = slices.DeleteFunc(c.failures, func(f health.Failure) bool { return f.Time < before })
+	c.doomed = slices.DeleteFunc(c.doomed, over)
+	c.quiet.forget(over)
 }
 
 func (c *Corpus) trackOf(node *pipeline.Node) *track {
@@ -110,16 +119,17 @@ func (c *Corpus) trackOf(node *pipeline.Node) *track {
 	return t
 }
 
-func (c *Corpus) addLine(node *pipeline.Node, record *parser.Record) {
-	index, ok := c.indexOf[record.Phrase.ID]
+func (c *Corpus) addLine(note pipeline.Note) {
+	node := note.Node
+	index, ok := c.indexOf[note.Phrase.ID]
 	if !ok {
 		if len(c.phrases) >= maxPhrases {
 			return
 		}
 		index = uint32(len(c.phrases))
-		c.indexOf[record.Phrase.ID], c.phrases = index, append(c.phrases, &seenPhrase{phrase: record.Phrase})
+		c.indexOf[note.Phrase.ID], c.phrases = index, append(c.phrases, &seenPhrase{phrase: note.Phrase})
 	}
-	t, next := c.trackOf(node), line{time: record.Time, phrase: index}
+	t, next := c.trackOf(node), line{time: note.Time, phrase: index}
 	if t.open != nil && next.time.Sub(t.open.end()).Abs() >= c.shape.Horizon {
 		c.end(t, 0)
 	}
@@ -127,16 +137,16 @@ func (c *Corpus) addLine(node *pipeline.Node, record *parser.Record) {
 		next.crowd = c.phrases[index].crowd.Join(node.Key, next.time)
 		return next.crowd
 	}
-	if t.history.Add(c.shape, history.Line{Phrase: record.Phrase.ID, Time: next.time}, join) == history.Echo {
+	if t.history.Add(c.shape, history.Line{Phrase: note.Phrase.ID, Time: next.time}, join) == history.Echo {
 		return
 	}
 	if t.open == nil {
-		t.open = &stretch{node: node.Name}
+		t.open = &stretch{node: node.Name, weight: 1}
 	} else if next.time.Sub(t.open.start()) > longestStretch*c.shape.Horizon {
 		c.file(t.cut, 0)
 		from := next.time.Add(-c.shape.Horizon)
 		leadIn := t.open.lines[slices.IndexFunc(t.open.lines, func(l line) bool { return l.time > from }):]
-		t.cut, t.open = t.open, &stretch{node: node.Name, lines: slices.Clone(leadIn), leadIn: len(leadIn)}
+		t.cut, t.open = t.open, &stretch{node: node.Name, lines: slices.Clone(leadIn), leadIn: len(leadIn), weight: 1}
 	}
 	t.open.lines = append(t.open.lines, next)
 }
@@ -155,7 +165,6 @@ func (c *Corpus) file(s *stretch, failed stamp.Time) {
 	}
 	follows := func(failure stamp.Time) bool { return failure > s.start() && failure.Sub(s.end()) <= c.shape.Horizon }
 	if follows(failed) || slices.ContainsFunc(c.tickets[s.node], follows) {
-		s.weight = 1
 		c.doomed = append(c.doomed, s)
 		return
 	}
@@ -167,16 +176,19 @@ func (c *Corpus) file(s *stretch, failed stamp.Time) {
 		}
 	}
 	rarest.stretches++
-	c.quiet.offer(s, 1/float64(rarest.stretches), len(c.doomed))
+	c.quiet.offer(s, 1/float64(rarest.stretches), min(baseLines+linesPerFailure*len(c.doomed), mostLines))
 }
 
-// close files what is still open, and returns every stretch that was kept, by time.
-func (c *Corpus) close() []*stretch {
-	byName := func(a, b *pipeline.Node) int { return cmp.Compare(a.Name, b.Name) }
-	for _, node := range slices.SortedFunc(maps.Keys(c.tracks), byName) {
-		c.end(c.tracks[node], 0)
-	}
+// stretches returns every stretch that was kept or is still open, by time. They are valid until the next line.
+func (c *Corpus) stretches() []*stretch {
 	stretches := slices.Concat(c.doomed, c.quiet.take())
+	for _, t := range c.tracks {
+		stretches = append(stretches, t.cut, t.open)
+	}
+	return byTime(slices.DeleteFunc(stretches, func(s *stretch) bool { return s == nil }))
+}
+
+func byTime(stretches []*stretch) []*stretch {
 	slices.SortFunc(stretches, func(a, b *stretch) int {
 		return cmp.Or(cmp.Compare(a.start(), b.start()), cmp.Compare(a.node, b.node))
 	})

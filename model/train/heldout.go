@@ -1,6 +1,8 @@
 package train
 
 import (
+	"errors"
+
 	"forewarn/internal/backtest"
 	"forewarn/internal/history"
 	"forewarn/model"
@@ -15,6 +17,9 @@ func episodesOf(p *period, m *model.Model) ([]backtest.Episode, error) {
 	}
 	g := gatherer{period: p, ending: map[*outcome]int{}}
 	for _, s := range p.stretches {
+		if s.end() < p.from {
+			continue
+		}
 		for moment := range p.replay(s, m.Shape(), m.Vocabulary) {
 			if !moment.word.Precursor || !history.Uneasy(moment.window) {
 				continue
@@ -27,6 +32,15 @@ func episodesOf(p *period, m *model.Model) ([]backtest.Episode, error) {
 		}
 	}
 	return g.close(), nil
+}
+
+func episodesOfFolder(p *period, folder *model.Folder) ([]backtest.Episode, error) {
+	m, err := model.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	episodes, err := episodesOf(p, m)
+	return episodes, errors.Join(err, m.Close())
 }
 
 // keywordEpisodesOf runs the keyword baseline over a period.

@@ -22,6 +22,7 @@ type sample struct {
 	kept  []candidate
 	lines int
 	bar   float64 // the highest priority that was turned away
+	salt  uint64  // a sample of a sample needs luck of its own
 }
 
 type candidate struct {
@@ -29,14 +30,14 @@ type candidate struct {
 	interest, priority float64
 }
 
-func (s *sample) offer(st *stretch, interest float64, failures int) {
-	luck := float64(xxh3.HashStringSeed(st.node, uint64(st.start()))>>11+1) / (1 << 53)
-	c := candidate{st, interest, interest / luck}
+// offer keeps about budget lines in all.
+func (s *sample) offer(st *stretch, interest float64, budget int) {
+	luck := float64(xxh3.HashStringSeed(st.node, uint64(st.start())+s.salt)>>11+1) / (1 << 53)
+	c := candidate{st, interest, st.weight * interest / luck}
 	if c.priority <= s.bar {
 		return
 	}
 	s.kept, s.lines = append(s.kept, c), s.lines+len(st.lines)+stretchLines
-	budget := min(baseLines+linesPerFailure*failures, mostLines)
 	if s.lines < budget+budget/4 {
 		return
 	}
@@ -48,10 +49,21 @@ func (s *sample) offer(st *stretch, interest float64, failures int) {
 	}
 }
 
+// take returns copies, so the sample may go on.
 func (s *sample) take() []*stretch {
 	stretches := make([]*stretch, len(s.kept))
 	for i, c := range s.kept {
-		c.weight, stretches[i] = max(1, s.bar/c.interest), c.stretch
+		stretches[i] = new(*c.stretch)
+		stretches[i].weight = max(c.weight, s.bar/c.interest)
 	}
 	return stretches
+}
+
+func (s *sample) forget(over func(*stretch) bool) {
+	s.kept = slices.DeleteFunc(s.kept, func(c candidate) bool {
+		if over(c.stretch) {
+			s.lines -= len(c.lines) + stretchLines
+		}
+		return over(c.stretch)
+	})
 }

@@ -30,6 +30,11 @@ type choice struct {
 	silent    string
 }
 
+// trusted reports whether alerts with these counts are worth raising.
+func trusted(c backtest.Counts) bool {
+	return c.Caught >= leastCaught && c.Precision() >= leastPrecision
+}
+
 // chooseThreshold picks for the best F1, or for the most failures caught within a budget of false alarms.
 // A negative budget means none.
 func chooseThreshold(episodes []backtest.Episode, horizon time.Duration, budget float64) choice {
@@ -57,11 +62,11 @@ func chooseThreshold(episodes []backtest.Episode, horizon time.Duration, budget 
 	if budget < 0 {
 		lowest = lowestForF1 * steps
 	}
-	var trusted, affordable []int
+	var believable, affordable []int
 	best := 0.0
 	for i := lowest; i < steps; i++ {
-		if c := counts[i]; c.Caught >= leastCaught && c.Precision() >= leastPrecision {
-			if trusted = append(trusted, i); budget < 0 || c.False <= budget {
+		if c := counts[i]; trusted(c) {
+			if believable = append(believable, i); budget < 0 || c.False <= budget {
 				affordable, best = append(affordable, i), max(best, merit(i))
 			}
 		}
@@ -72,7 +77,7 @@ func chooseThreshold(episodes []backtest.Episode, horizon time.Duration, budget 
 	case failures < leastHeldOut:
 		return choice{0.5, fmt.Sprintf("only %d failures fell in the held-out period, and it takes %d to tell whether alerts would be right; "+
 			"train on a longer period", failures, leastHeldOut)}
-	case len(trusted) == 0:
+	case len(believable) == 0:
 		return choice{0.5, fmt.Sprintf("little can be predicted here: of %d held-out failures, no threshold caught %d or more while being right "+
 			"at least half of the time; `forewarn survey` shows how many gave any warning", failures, leastCaught)}
 	case len(affordable) == 0:

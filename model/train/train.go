@@ -45,7 +45,7 @@ type Result struct {
 // ErrNoFailures reports logs that hold nothing to learn from.
 var ErrNoFailures = errors.New("the logs hold no node failure to learn from")
 
-// Train learns a model from the corpus, which is of no use afterwards.
+// Train learns a model from the corpus.
 func (c *Corpus) Train(ctx context.Context, options Options) (*Result, error) {
 	architecture, err := arch.Named(options.Arch)
 	if err != nil {
@@ -74,12 +74,8 @@ func (c *Corpus) Train(ctx context.Context, options Options) (*Result, error) {
 		if early, err = fit(ctx, whole.between(whole.from, split), architecture, options, report(0)); err != nil {
 			return err
 		}
-		m, err := model.Open(early)
-		if err != nil {
-			return err
-		}
-		episodes, err = episodesOf(whole.between(split, whole.to), m)
-		return errors.Join(err, m.Close())
+		episodes, err = episodesOfFolder(whole.between(split, whole.to), early)
+		return err
 	})
 	group.Go(func() (err error) {
 		final, err = fit(ctx, whole, architecture, options, report(1))
@@ -94,13 +90,17 @@ func (c *Corpus) Train(ctx context.Context, options Options) (*Result, error) {
 	final.Threshold, final.Silent = cmp.Or(options.Threshold, chosen.threshold), chosen.silent
 	final.Training = model.Training{
 		From: options.From.UTC(), To: options.To.UTC(), HeldOut: split.UTC(), Failures: len(whole.isolated()), Seed: options.Seed,
+		ThresholdFailures: len(whole.between(split, whole.to).isolated()), ThresholdGiven: options.Threshold != 0 || options.FalseAlarmsPerDay >= 0,
+	}
+	if final.Memory, err = remember(whole, final.Words); err != nil {
+		return nil, err
 	}
 	return &Result{Folder: final, Episodes: episodes, Keywords: keywordEpisodesOf(whole.between(split, whole.to))}, nil
 }
 
 func (c *Corpus) period(options Options) *period {
 	p := &period{
-		from: options.From, to: options.To + 1, horizon: c.shape.Horizon, stretches: c.close(), phrases: c.phrases,
+		from: options.From, to: options.To + 1, horizon: c.shape.Horizon, stretches: c.stretches(), phrases: c.phrases,
 		nodes: max(len(c.tracks), 1), outcomes: map[string][]*outcome{}, excluded: options.Ledger.Excluded,
 	}
 	isolated, outages := options.Ledger.Settle(c.failures, options.From, options.To)
@@ -125,12 +125,17 @@ func fit(ctx context.Context, p *period, architecture arch.Architecture, options
 		Calibration: model.Calibration{Slope: 1}, Threshold: 0.5, LeadClasses: options.LeadClasses,
 		Classes: classesOf(p.isolated()), Words: learnWords(p, architecture.ReadsAll),
 	}}
+	return folder, fitNetwork(folder, architecture, jobOf(ctx, p, &folder.Manifest, options.Seed, progress))
+}
+
+// jobOf returns what a period teaches a network with this manifest, and gives the manifest its chains.
+func jobOf(ctx context.Context, p *period, m *model.Manifest, seed uint64, progress func(float64)) arch.Job {
 	job := arch.Job{
-		Context: ctx, Tokens: 1, Classes: len(folder.Classes), Horizon: p.horizon,
-		LeadClasses: options.LeadClasses, Random: rand.New(rand.NewPCG(options.Seed, 0)), Progress: progress,
+		Context: ctx, Tokens: 1, Classes: len(m.Classes), Horizon: p.horizon,
+		LeadClasses: m.LeadClasses, Random: rand.New(rand.NewPCG(seed, 0)), Progress: progress,
 	}
-	job.Examples, job.Sequences = examplesOf(p, &folder.Manifest)
-	for _, word := range folder.Words {
+	job.Examples, job.Sequences = examplesOf(p, m)
+	for _, word := range m.Words {
 		if word.Precursor {
 			job.Precursors++
 		}
@@ -139,10 +144,13 @@ func fit(ctx context.Context, p *period, architecture arch.Architecture, options
 	for _, example := range job.Examples {
 		job.Failures = max(job.Failures, int(example.Failure))
 	}
-	folder.Chains = chainsOf(job.Examples, &folder.Manifest)
-	var err error
+	m.Chains = chainsOf(job.Examples, m)
+	return job
+}
+
+func fitNetwork(folder *model.Folder, architecture arch.Architecture, job arch.Job) (err error) {
 	if folder.Graph, err = architecture.Fit(job); err != nil || !architecture.SkipsCalm {
-		return folder, err
+		return err
 	}
-	return folder, markCalm(folder, &job)
+	return markCalm(folder, &job)
 }

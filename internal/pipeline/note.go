@@ -1,0 +1,43 @@
+package pipeline
+
+import (
+	"iter"
+
+	"forewarn/internal/health"
+	"forewarn/parser"
+	"forewarn/parser/catalog"
+	"forewarn/parser/phrase"
+	"forewarn/parser/stamp"
+)
+
+// Note is what training needs of a line. With neither a phrase nor a failure, the node was shut down or booted.
+type Note struct {
+	Time    stamp.Time
+	Node    *Node
+	Phrase  *phrase.Phrase  // of a line that may be a warning
+	Failure *health.Failure // valid as long as the output
+}
+
+// Notes leaves out the lines that can teach nothing.
+func (o *Output) Notes(records []parser.Record) iter.Seq[Note] {
+	return func(yield func(Note) bool) {
+		for i := range records {
+			record, event := &records[i], &o.Events[i]
+			for j, node := range event.Failed() {
+				if !yield(Note{Time: record.Time, Node: node, Failure: &event.Failures[j]}) {
+					return
+				}
+			}
+			note := Note{Time: record.Time, Node: event.Node}
+			switch {
+			case event.Verdict == health.Precursor && record.Phrase.Rule.Label != catalog.Safe:
+				note.Phrase = record.Phrase
+			case event.Verdict != health.Stopping && event.Verdict != health.Booting:
+				continue
+			}
+			if !yield(note) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,16 @@
+package pipeline
+
+import "forewarn/model"
+
+// Use changes the model between two calls of Process. Node history and open alerts stay. After an error nothing has changed.
+func (p *Pipeline) Use(m *model.Model) error {
+	scorer, err := newScorer(m)
+	if err != nil {
+		return err
+	}
+	for _, node := range p.nodes.byName {
+		scorer.recall(node)
+	}
+	p.model, p.scorer, p.out.Model = m, scorer, m
+	return nil
+}
