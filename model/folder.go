@@ -148,14 +148,15 @@ func (f *Folder) Write(dir string) error {
 	return nil
 }
 
-func (f *Folder) fill(dir string) error {
+// files returns the folder's files by name.
+func (f *Folder) files() (map[string][]byte, error) {
 	f.Format = FormatVersion
 	var manifest bytes.Buffer
 	encoder := json.NewEncoder(&manifest)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", " ")
 	if err := encoder.Encode(f.Manifest); err != nil {
-		return err
+		return nil, err
 	}
 	files := map[string][]byte{graphFile: f.Graph, manifestFile: manifest.Bytes(), catalogFile: f.SiteCatalog}
 	if len(f.Memory) > 0 && !f.Starter {
@@ -166,6 +167,14 @@ func (f *Folder) fill(dir string) error {
 		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(files[name]), name)
 	}
 	files[sumsFile] = []byte(sums.String())
+	return files, nil
+}
+
+func (f *Folder) fill(dir string) error {
+	files, err := f.files()
+	if err != nil {
+		return err
+	}
 	if err := os.Mkdir(filepath.Join(dir, filepath.Dir(manifestFile)), 0o755); err != nil {
 		return err
 	}

@@ -79,6 +79,23 @@ func loadFS(files fs.FS, load loader) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	return openNamed(folder, sums, load)
+}
+
+// Load gives the model, id and all, that writing the folder and loading it would.
+func (f *Folder) Load(engineName string) (*Model, error) {
+	load, err := loaderOf(engineName)
+	if err != nil {
+		return nil, err
+	}
+	files, err := f.files()
+	if err != nil {
+		return nil, err
+	}
+	return openNamed(f, files[sumsFile], load)
+}
+
+func openNamed(folder *Folder, sums []byte, load loader) (*Model, error) {
 	model, err := open(folder, load)
 	if err != nil {
 		return nil, err

@@ -63,8 +63,11 @@ func runAgent(ctx context.Context, path string, log *slog.Logger) error {
 	s.monitor = status.NewMonitor(core, s.listeners.Stats, log)
 	core.Start()
 	s.applyMonitor()
+	learner := tutor{log: log}
+	defer learner.close()
 	err = s.listeners.Apply(cfg.Listen, func() error { return nil })
 	for err == nil && stopping.Err() == nil {
+		learner.apply(stopping, s.config)
 		select {
 		case <-reloads:
 			if err := s.reload(path); err != nil {

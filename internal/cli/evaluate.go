@@ -18,7 +18,7 @@ import (
 )
 
 type evaluateFlags struct {
-	modelFlags
+	learnFlags
 	ledger ledgerFlags
 	nodes  uint32
 	asJSON bool
@@ -77,7 +77,7 @@ func (f *evaluateFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	test := backtest.New(m, ledger, input.nodes)
-	read, err := input.process(m, func(records []parser.Record, out *pipeline.Output) error {
+	read, err := f.process(input, m, ledger, func(records []parser.Record, out *pipeline.Output) error {
 		test.Add(records, out)
 		return nil
 	})
@@ -87,6 +87,10 @@ func (f *evaluateFlags) run(cmd *cobra.Command, paths []string) error {
 	summary, err := test.Summary(read, int(f.nodes))
 	if err != nil {
 		return err
+	}
+	if f.promoted > 0 {
+		summary.Warnings = append(summary.Warnings, fmt.Sprintf("the alerts are those of %s and of the %d models that were learned from it; "+
+			"the threshold and the next-event figures are the first's", m.ID, f.promoted))
 	}
 	for _, warning := range summary.Warnings {
 		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)

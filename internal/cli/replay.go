@@ -12,6 +12,7 @@ import (
 
 	"forewarn/internal/alert"
 	"forewarn/internal/document"
+	"forewarn/internal/health"
 	"forewarn/internal/pipeline"
 	"forewarn/internal/progress"
 	"forewarn/parser"
@@ -19,7 +20,7 @@ import (
 )
 
 func replayCommand() *cobra.Command {
-	var flags modelFlags
+	var flags learnFlags
 	var only, format string
 	cmd := &cobra.Command{
 		Use:   "replay LOGS...",
@@ -38,7 +39,7 @@ func replayCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, err = input.process(m, write)
+			_, err = flags.process(input, m, new(health.Ledger), write)
 			return err
 		},
 	}

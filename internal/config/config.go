@@ -12,6 +12,7 @@ import (
 	"forewarn/internal/alert"
 	"forewarn/internal/delivery"
 	"forewarn/internal/document"
+	"forewarn/internal/learn/shelf"
 	"forewarn/internal/monitor"
 	"forewarn/internal/textfile"
 )
@@ -28,6 +29,7 @@ type Config struct {
 	Only     document.Selection `yaml:"only"`
 	Delivery delivery.Settings  `yaml:",inline"`
 	Acting   acting.Settings    `yaml:",inline"`
+	Learning shelf.Settings     `yaml:"learning"`
 	Listen   agent.Settings     `yaml:"listen"`
 	Monitor  *monitor.Settings  `yaml:"monitor"`
 }

@@ -18,7 +18,7 @@ import (
 // None is one that Fluent Bit keeps for itself.
 func PluginKeys() []string {
 	return []string{
-		"config", "model", "engine", "timezone", "only", "state_dir", "monitor",
+		"config", "model", "engine", "timezone", "only", "state_dir", "monitor", "learning",
 		"file", "url", "index", "username", "password", "api_key", "ca_file",
 	}
 }
@@ -42,6 +42,13 @@ func FromPlugin(get func(key string) string) (*Config, error) {
 		c.Monitor = cmp.Or(c.Monitor, new(monitor.Settings))
 		c.Monitor.Address = address
 	}
+	switch mode := keys["learning"]; mode {
+	case "":
+	case "on", "off", "auto":
+		c.Learning.Enabled, c.Learning.AutoPromote = mode != "off", mode == "auto"
+	default:
+		return nil, fmt.Errorf("cannot use learning %q: give on, off, or auto to promote without asking", mode)
+	}
 	if err := c.addPluginSinks(keys); err != nil {
 		return nil, err
 	}
@@ -55,7 +62,7 @@ func readPluginKeys(get func(key string) string) (keys map[string]string, err er
 		value := get(key)
 		switch key {
 		case "password", "api_key": // any character may be part of a secret
-		case "engine", "only":
+		case "engine", "only", "learning":
 			value = strings.ToLower(bare(value))
 		case "config", "model", "state_dir", "file", "ca_file":
 			if value = bare(value); value != "" {

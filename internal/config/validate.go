@@ -21,5 +21,5 @@ func (c *Config) validate(offline bool) error {
 	if err := cmp.Or(c.Site.validate(), c.Only.Validate()); err != nil || offline {
 		return err
 	}
-	return cmp.Or(c.Delivery.Validate(), c.Acting.Validate(), c.Listen.Validate(), c.Monitor.Validate())
+	return cmp.Or(c.Delivery.Validate(), c.Acting.Validate(), c.Learning.Validate(), c.Listen.Validate(), c.Monitor.Validate())
 }

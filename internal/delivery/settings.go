@@ -40,6 +40,9 @@ func (s *Settings) withDefaults() Settings {
 	}
 }
 
+// Floor is the free space that whatever writes to disk must leave.
+func (s *Settings) Floor() disk.Size { return s.withDefaults().MinFree }
+
 // Validate checks the settings and reads the files that they name. It connects to nothing.
 func (s *Settings) Validate() error {
 	settings := s.withDefaults()

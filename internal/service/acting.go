@@ -35,6 +35,7 @@ func (s *Service) tick() (open bool) {
 	if s.delivery == nil {
 		return false
 	}
+	s.pickUp()
 	s.reportPanic(panicOf(func() {
 		actor, pipe := s.enricher.actor, s.enricher.pipeline
 		if actor.Tick(); s.pending || s.delivery.Stats().Full != nil {

@@ -23,6 +23,7 @@ type processor interface {
 	AppendChanges(buf []byte) []byte
 	AppendState(buf []byte) []byte
 	Restore(data []byte) error
+	Use(m *model.Model) error
 	Nodes() (followed int, refused uint64)
 }
 
@@ -33,6 +34,8 @@ type enricher struct {
 	modelErr error        // and why
 	nodes    *nodename.Map
 	zone     *time.Location
+
+	configured *model.Model // the same as model, unless a learned one serves
 
 	decoder  *chunk.Decoder
 	pipeline processor
@@ -45,7 +48,7 @@ func (s *Service) newEnricher(cfg *config.Config) (*enricher, error) {
 	e := &enricher{config: cfg, encoder: document.NewEncoder(cfg.Only)}
 	if err := guard.Func(e.loadModel)(); err != nil {
 		_ = e.close() // err says more
-		e.model, e.modelErr = nil, err
+		e.model, e.configured, e.modelErr = nil, nil, err
 		if err := e.assemble(nil); err != nil {
 			return nil, err
 		}
@@ -62,6 +65,7 @@ func (e *enricher) loadModel() (err error) {
 	if e.model, err = model.Load(e.config.Model, e.config.Engine); err != nil {
 		return err
 	}
+	e.configured = e.model
 	return e.assemble(e.model.Catalog())
 }
 
@@ -97,6 +101,9 @@ func (e *enricher) modelID() string {
 func (e *enricher) close() error {
 	if e.model == nil {
 		return nil
+	}
+	if e.model != e.configured {
+		return errors.Join(e.model.Close(), e.configured.Close())
 	}
 	return e.model.Close()
 }

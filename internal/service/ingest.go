@@ -128,6 +128,7 @@ func (s *Service) store(records []parser.Record, process func() (*pipeline.Outpu
 		s.stats.Alerts += int64(len(out.Alerts))
 		s.state = s.enricher.pipeline.AppendChanges(s.state)
 		s.board.Observe(records, out, s.now())
+		s.stageHistory(records, out)
 	})
 	if s.reportPanic(fault) {
 		if err := s.salvage(records); err != nil {
@@ -177,6 +178,7 @@ func (s *Service) finishCommit() error {
 		return err
 	}
 	s.pending = false
+	s.commitHistory()
 	if s.delivery.CheckpointDue() {
 		s.checkpoint()
 	}

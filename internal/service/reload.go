@@ -24,6 +24,7 @@ func (s *Service) Reload(cfg *config.Config) error {
 	previous := s.enricher
 	s.config, s.enricher = cfg, next
 	clear(s.reminded)
+	s.enrol()
 	s.board.Use(next.model, s.now())
 	s.announce("reloaded")
 	if err := previous.close(); err != nil {

@@ -41,6 +41,7 @@ type Service struct {
 	reminded map[string]time.Time // when each recurring message was last logged
 	stats    Stats
 	board    scoreboard.Board
+	learning learning
 
 	// The commit in hand. It is pending from when the pipeline has seen its lines until the spool has taken it.
 	events, alerts document.Batch
@@ -62,6 +63,7 @@ func Open(cfg *config.Config, log *slog.Logger) (*Service, error) {
 		return nil, errors.Join(err, s.enricher.close())
 	}
 	s.memory = s.recoverState()
+	s.enrol()
 	s.board.Use(s.enricher.model, s.now())
 	s.announce("started")
 	return s, nil
@@ -108,6 +110,7 @@ func (s *Service) Close(ctx context.Context) error {
 	if s.finishCommit() == nil {
 		s.checkpoint()
 	}
+	s.closeJournal()
 	err := errors.Join(s.delivery.Close(ctx), s.enricher.close())
 	s.enricher.actor.Close(ctx)
 	s.stats.Delivery, s.delivery = s.delivery.Stats(), nil

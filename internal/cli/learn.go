@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"forewarn/internal/config"
+	"forewarn/internal/learn"
+	"forewarn/internal/learn/shelf"
+)
+
+func learnCommand() *cobra.Command {
+	var flags shelfFlags
+	cmd := &cobra.Command{
+		Use:   "learn [--config FILE | --state-dir DIR]",
+		Short: "Improve a running plugin's or agent's model from its history, once",
+		Long: "Read the history of a plugin or an agent that has learning on, and train a candidate if there is reason to.\n\n" +
+			"The agent runs this by itself. Beside a plugin, run it from a timer. It takes the lowest priority.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := flags.open()
+			if err == nil {
+				err = needTensorFlow("learning")
+			}
+			if err != nil {
+				return err
+			}
+			log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			if err := giveWay(); err != nil {
+				log.Warn("cannot lower the learner's priority", "error", err)
+			}
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			if err := learn.Once(ctx, s, log, time.Now); ctx.Err() == nil {
+				return err
+			}
+			return nil
+		},
+	}
+	flags.register(cmd)
+	return cmd
+}
+
+// giveWay makes this process the last to get a core, and the first to go when memory runs out.
+// Linux keeps a priority for each thread, and new threads inherit it.
+func giveWay() error {
+	const lowest = 19
+	threads, err := os.ReadDir("/proc/self/task")
+	for _, thread := range threads {
+		id, _ := strconv.Atoi(thread.Name())
+		err = errors.Join(err, syscall.Setpriority(syscall.PRIO_PROCESS, id, lowest))
+	}
+	return errors.Join(err, os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0))
+}
+
+// tutor runs `forewarn learn` for an agent, at once and then at intervals.
+type tutor struct {
+	log      *slog.Logger
+	settings shelf.Settings
+	stop     func() // nil while learning is off
+}
+
+// apply leaves a learner at work alone unless the settings have changed.
+func (t *tutor) apply(ctx context.Context, cfg *config.Config) {
+	if cfg.Learning == t.settings {
+		return
+	}
+	t.close()
+	if t.settings = cfg.Learning; !t.settings.Enabled {
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	t.stop = func() {
+		cancel()
+		<-done
+	}
+	go func() {
+		defer close(done)
+		for ctx.Err() == nil {
+			if err := t.run(ctx, cfg.StateFolder()); err != nil && ctx.Err() == nil {
+				t.log.Error("the learner failed; the model serves as before", "error", err)
+			}
+			select {
+			case <-time.After(cmp.Or(cfg.Learning.Every, shelf.DefaultEvery)):
+			case <-ctx.Done():
+			}
+		}
+	}()
+}
+
+// run starts this program, which hands over to forewarn-tf. Killing it is safe: it changes the shelf in one step.
+func (t *tutor) run(ctx context.Context, stateDir string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	learner := exec.CommandContext(ctx, self, "learn", "--state-dir", stateDir)
+	learner.Stderr, learner.SysProcAttr = os.Stderr, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	return learner.Run()
+}
+
+func (t *tutor) close() {
+	if t.stop != nil {
+		t.stop()
+		t.stop = nil
+	}
+}
