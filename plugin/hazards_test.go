@@ -64,14 +64,19 @@ func TestHotReloadWithWorkers(t *testing.T) {
 	})
 }
 
-// withBug builds the library with a nil dereference in its use of the pipeline, which a line from host "poison" reaches.
+// withBug builds the library with a nil dereference in the pipeline, which a line from the host "poison" reaches.
 func withBug(t *testing.T) string {
-	const call = "out, modelErr = s.enricher.pipeline.Process(records)"
-	dir, original := t.TempDir(), filepath.Join(testenv.Root(t), "internal/service/ingest.go")
+	const start = "func (p *Pipeline) Process(records []parser.Record) (*Output, error) {"
+	const bug = `if len(records) > 0 && records[0].Host == "poison" { p = nil };`
+	dir, original := t.TempDir(), filepath.Join(testenv.Root(t), "internal/pipeline/pipeline.go")
 	source, err := os.ReadFile(original)
 	must(t, err)
-	patched, built := filepath.Join(dir, "ingest.go"), filepath.Join(dir, "buggy.so")
-	must(t, os.WriteFile(patched, []byte(strings.Replace(string(source), call, `if records[0].Host == "poison" { out.Model = nil }; `+call, 1)), 0o644))
+	before, after, found := strings.Cut(string(source), start)
+	if !found {
+		t.Fatalf("%s has no %q to put the bug in", original, start)
+	}
+	patched, built := filepath.Join(dir, "pipeline.go"), filepath.Join(dir, "buggy.so")
+	must(t, os.WriteFile(patched, []byte(before+start+bug+after), 0o644))
 	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {original: patched}})
 	must(t, err)
 	must(t, os.WriteFile(filepath.Join(dir, "overlay.json"), overlay, 0o644))
