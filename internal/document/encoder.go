@@ -106,10 +106,7 @@ func (e *Encoder) appendEvent(b []byte, record *parser.Record, event *pipeline.E
 		b = appendOutlook(b, event.Prediction, e.leadClasses[e.model.LeadClasses.Of(event.Prediction.Lead)])
 	}
 	if record.Phrase != nil {
-		b = append(b, `,"phrase":{"id":"`...)
-		for shift := 60; shift >= 0; shift -= 4 {
-			b = append(b, hexDigits[record.Phrase.ID>>shift&15])
-		}
+		b = appendHex(appendHex(append(b, `,"phrase":{"id":"`...), uint32(record.Phrase.ID>>32)), uint32(record.Phrase.ID))
 		b = append(append(append(b, `","label":"`...), event.Label.String()...), `"}`...)
 	}
 	if event.Node != nil {

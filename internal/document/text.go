@@ -12,6 +12,9 @@ import (
 
 const hexDigits = "0123456789abcdef"
 
+// ones has a 1 in each byte, for work on eight bytes at once.
+const ones = 0x0101010101010101
+
 // AppendString appends s as a JSON string. Invalid UTF-8 becomes U+FFFD.
 func AppendString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
@@ -36,13 +39,16 @@ func AppendString(dst []byte, s string) []byte {
 
 // plainPrefix returns how many leading bytes of s are printable ASCII that needs no escape. It tests eight at a time.
 func plainPrefix(s string) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	isPlain := func(eight string) bool {
+		word := binary.LittleEndian.Uint64([]byte(eight))
+		return (word|(word-' '*ones)|((word^'"'*ones)-ones)|((word^'\\'*ones)-ones))&(0x80*ones) == 0
+	}
 	i := 0
-	for ; i+8 <= len(s); i += 8 {
-		word := binary.LittleEndian.Uint64([]byte(s[i : i+8]))
-		if (word|(word-' '*ones)|((word^'"'*ones)-ones)|((word^'\\'*ones)-ones))&highs != 0 {
-			break
-		}
+	for i+8 <= len(s) && isPlain(s[i:i+8]) {
+		i += 8
+	}
+	if i+8 > len(s) && len(s) >= 8 && isPlain(s[len(s)-8:]) {
+		return len(s)
 	}
 	for i < len(s) && s[i] >= ' ' && s[i] < utf8.RuneSelf && s[i] != '"' && s[i] != '\\' {
 		i++
@@ -79,7 +85,26 @@ func (c *clock) append(dst []byte, t stamp.Time) []byte {
 func tens(n uint32) byte  { return '0' + byte(n/10) }
 func units(n uint32) byte { return '0' + byte(n%10) }
 
-func appendInt(dst []byte, n int) []byte { return strconv.AppendInt(dst, int64(n), 10) }
+// appendInt is quickest for the single digits of most locations.
+func appendInt(dst []byte, n int) []byte {
+	if uint(n) < 10 {
+		return append(dst, '0'+byte(n))
+	}
+	return appendLong(dst, n)
+}
+
+//go:noinline
+func appendLong(dst []byte, n int) []byte { return strconv.AppendInt(dst, int64(n), 10) }
+
+// appendHex prints eight hexadecimal digits, all at once.
+func appendHex(dst []byte, n uint32) []byte {
+	x := uint64(n)
+	x = (x | x<<16) & 0x0000ffff0000ffff
+	x = (x | x<<8) & 0x00ff00ff00ff00ff
+	x = (x | x<<4) & (0x0f * ones) // a digit in each byte
+	letters := (x + 6*ones) >> 4 & ones
+	return binary.BigEndian.AppendUint64(dst, x+'0'*ones+letters*('a'-'9'-1))
+}
 
 // appendShare prints a number from 0 to 1 with four decimals. There is always a point,
 // so that an index without our template still maps the field as a float.

@@ -2,6 +2,7 @@ package document
 
 import (
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -36,6 +37,14 @@ func TestTimesAgreeWithTheTimePackage(t *testing.T) {
 			if got, want := string(c.append(nil, at)), `"`+at.String()+`"`; got != want {
 				t.Fatalf("got %s, want %s", got, want)
 			}
+		}
+	}
+}
+
+func TestHexAgreesWithFmt(t *testing.T) {
+	for _, n := range []uint32{0, 0x01234567, 0x89abcdef, 0xffffffff} {
+		if got, want := string(appendHex(nil, n)), fmt.Sprintf("%08x", n); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

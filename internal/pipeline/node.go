@@ -121,21 +121,26 @@ func (r *roster) touch(node *Node) {
 	}
 }
 
-// tidy now and then frees history that no window can reach. It goes by the oldest recent line,
+// tidy now and then frees history and ended alerts that no line can reach. It goes by the oldest recent line,
 // so neither a wild time nor a feed that runs ahead of another erases anything.
 func (r *roster) tidy(at stamp.Time, m *model.Model) {
 	r.oldest = min(r.oldest, at)
 	if r.lines++; r.lines < tidyLines {
 		return
 	}
+	stale := r.oldest
+	if m != nil {
+		stale = stale.Add(-m.Horizon())
+	}
 	full := len(r.byName) >= MaxNodes
 	for name, node := range r.byName {
-		if m != nil {
-			node.history.Forget(r.oldest.Add(-m.Horizon()))
+		node.history.Forget(stale)
+		if node.alert != nil && node.alert.State != alert.Firing && node.alert.Changed < stale {
+			node.alert = nil
 		}
 		if len(node.history.Runs()) == 0 {
 			node.history = history.History{}
-			if full && !node.heard && (node.alert == nil || node.alert.State != alert.Firing) {
+			if full && !node.heard && node.alert == nil {
 				delete(r.byName, name)
 			}
 		}

@@ -3,8 +3,9 @@ package spool
 import (
 	"encoding/binary"
 	"fmt"
-	"hash/crc32"
 	"unsafe"
+
+	"github.com/zeebo/xxh3"
 
 	"forewarn/internal/disk"
 	"forewarn/internal/document"
@@ -40,7 +41,7 @@ type section struct {
 	Size, Documents, Checksum uint32
 }
 
-func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
+func checksum(data []byte) uint32 { return uint32(xxh3.Hash(data)) }
 
 // appendChecksum and verified frame the small records: headers, cursors and the checkpoint's position.
 func appendChecksum(data []byte) []byte {

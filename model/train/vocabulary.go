@@ -17,6 +17,8 @@ const (
 	// A phrase is a precursor if it came before leastFailures, and chance explains that with at most this probability.
 	leastFailures = 2
 	chance        = 1e-4
+	// It must also raise the odds this many times, or routine lines that are a little commoner on sick nodes would count.
+	leastLift = 5
 	// A phrase that is no precursor is safe once it has been seen this often.
 	leastSightings = 20
 	// A precursor is an error if this share of its sightings ended in a failure.
@@ -39,7 +41,7 @@ func learnWords(p *period, readsAll bool) []model.Word {
 	baseRate := float64(len(p.isolated())) * p.horizon.Seconds() / (float64(p.nodes) * max(p.to.Sub(p.from), p.horizon).Seconds())
 	for _, t := range tallies {
 		t.surprise = surprise(t.failures, t.sightings*baseRate)
-		t.precursor = t.failures >= leastFailures && t.surprise > -math.Log(chance)
+		t.precursor = t.failures >= leastFailures && t.surprise > -math.Log(chance) && float64(t.failures) >= leastLift*t.sightings*baseRate
 		if !t.precursor {
 			t.surprise = 0
 		}
