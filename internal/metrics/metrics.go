@@ -40,6 +40,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	s.delivery(o.Delivery)
 	s.model(o)
 	s.score(o)
+	s.acting(o.Acting)
 	if c.listeners != nil {
 		s.listeners(c.listeners())
 	}

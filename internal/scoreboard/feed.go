@@ -12,39 +12,45 @@ import (
 const (
 	// speakers is how many of the latest hosts the lag is the median of, so that a few wrong clocks do not move it.
 	speakers = 9
-	// sampled is how many of a chunk's last lines are looked at.
-	sampled = 2 * speakers
+	// sampled is how many of a chunk's last lines are searched for them.
+	sampled = 256
 )
 
 // feed measures how late the logs are.
 type feed struct {
 	arrived time.Time
 	lag     time.Duration
-	latest  []sample // one for each host, oldest first
+	latest  samples
 }
 
-type sample struct {
-	node *pipeline.Node
-	lag  time.Duration
+// samples holds the lag of one line from each host, newest first.
+type samples struct {
+	count int
+	nodes [speakers]*pipeline.Node
+	lags  [speakers]time.Duration
+}
+
+func (s *samples) add(node *pipeline.Node, lag time.Duration) {
+	if s.count < speakers && !slices.Contains(s.nodes[:s.count], node) {
+		s.nodes[s.count], s.lags[s.count] = node, lag
+		s.count++
+	}
 }
 
 func (f *feed) hear(records []parser.Record, events []pipeline.Event, now time.Time) {
 	if len(records) == 0 {
 		return
 	}
-	f.arrived = now
-	for i := max(len(records)-sampled, 0); i < len(records); i++ {
-		if records[i].Undated {
-			continue
+	var fresh samples
+	for i := len(records) - 1; i >= max(len(records)-sampled, 0) && fresh.count < speakers; i-- {
+		if !records[i].Undated {
+			fresh.add(events[i].Node, stamp.Of(now).Sub(records[i].Time))
 		}
-		f.latest = slices.DeleteFunc(f.latest, func(s sample) bool { return s.node == events[i].Node })
-		f.latest = append(f.latest, sample{events[i].Node, stamp.Of(now).Sub(records[i].Time)})
-		f.latest = slices.Delete(f.latest, 0, max(len(f.latest)-speakers, 0))
 	}
-	var lags [speakers]time.Duration
-	for i, s := range f.latest {
-		lags[i] = s.lag
+	for i := range f.latest.count {
+		fresh.add(f.latest.nodes[i], f.latest.lags[i])
 	}
-	slices.Sort(lags[:len(f.latest)])
-	f.lag = lags[len(f.latest)/2]
+	f.arrived, f.latest = now, fresh
+	slices.Sort(fresh.lags[:fresh.count])
+	f.lag = fresh.lags[fresh.count/2]
 }

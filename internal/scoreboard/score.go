@@ -29,7 +29,7 @@ type Score struct {
 const (
 	// settling is how long a failure waits for others that would make it an outage, late lines included.
 	settling = health.OutageWindow + 30*time.Second
-	// settleEvery bounds the sorting that a large outage, in many small chunks, can cause.
+	// settleEvery bounds the sorting that a large outage, in many small chunks, adds to them.
 	settleEvery = time.Second
 	maxWaiting  = 1 << 16
 )
@@ -79,11 +79,14 @@ func (s *score) add(out *pipeline.Output, model string, now time.Time) {
 	}
 }
 
+func (s *score) crowded() bool { return len(s.waiting) > maxWaiting }
+
 // settle counts the failures that have waited long enough, by the logs' clock or by ours.
 func (s *score) settle(clock stamp.Time, now time.Time) {
-	crowded := len(s.waiting) > maxWaiting
-	due := func(v verdict) bool { return crowded || clock.Sub(v.at) > settling || now.Sub(v.arrived) > settling }
-	if len(s.waiting) == 0 || !due(s.waiting[0]) || !crowded && now.Sub(s.settledAt) < settleEvery {
+	due := func(v verdict) bool {
+		return s.crowded() || clock.Sub(v.at) > settling || now.Sub(v.arrived) > settling
+	}
+	if len(s.waiting) == 0 || !due(s.waiting[0]) {
 		return
 	}
 	s.settledAt = now

@@ -54,7 +54,9 @@ func (b *Board) Observe(records []parser.Record, out *pipeline.Output, now time.
 	b.phrases.add(b.lexicon.count(records), now)
 	b.journal.add(out)
 	b.score.add(out, b.model, now)
-	b.score.settle(b.Clock(now), now)
+	if now.Sub(b.score.settledAt) >= settleEvery || b.score.crowded() {
+		b.score.settle(b.Clock(now), now)
+	}
 }
 
 // Clock returns the time in the logs, which goes on while they are quiet.

@@ -20,15 +20,17 @@ const (
 type problemKind string
 
 const (
-	noModel      problemKind = "no_model"
-	spoolFull    problemKind = "spool_full"
-	sinkFailing  problemKind = "sink_failing"
-	feedQuiet    problemKind = "feed_quiet"
-	noLogsYet    problemKind = "no_logs_yet"
-	oldLogs      problemKind = "old_logs"
-	futureLogs   problemKind = "future_logs"
-	silentModel  problemKind = "silent_model"
-	starterModel problemKind = "starter_model"
+	noModel         problemKind = "no_model"
+	spoolFull       problemKind = "spool_full"
+	sinkFailing     problemKind = "sink_failing"
+	feedQuiet       problemKind = "feed_quiet"
+	receiverFailing problemKind = "receiver_failing"
+	slurmFailing    problemKind = "slurm_failing"
+	noLogsYet       problemKind = "no_logs_yet"
+	oldLogs         problemKind = "old_logs"
+	futureLogs      problemKind = "future_logs"
+	silentModel     problemKind = "silent_model"
+	starterModel    problemKind = "starter_model"
 )
 
 // problem is one banner of the page, and one line of a health check.
@@ -39,10 +41,8 @@ type problem struct {
 	Detail   string      `json:"detail"`
 }
 
-const (
-	quietAfter = 10 * time.Minute
-	oldAfter   = 10 * time.Minute
-)
+// oldAfter is the lag from which the page no longer shows the present.
+const oldAfter = 15 * time.Minute
 
 // problemsOf lists the critical ones first.
 func problemsOf(o *service.Overview) []problem {
@@ -61,9 +61,19 @@ func problemsOf(o *service.Overview) []problem {
 			add(sinkFailing, critical, "Cannot deliver to "+sink.Name, fmt.Sprintf("%v waits in the spool: %v", sink.Backlog, sink.Err))
 		}
 	}
+	for _, alarm := range o.Acting.QuietFeeds {
+		add(feedQuiet, critical, "The feed of "+alarm.Feed+" lines has gone quiet",
+			"None has arrived for "+roughly(o.Now.Sub(alarm.Since))+", so a node that looks healthy may not be.")
+	}
+	for _, receiver := range o.Acting.Notify.Receivers {
+		if receiver.Err != nil {
+			add(receiverFailing, critical, "Cannot notify "+receiver.Name, receiver.Err.Error())
+		}
+	}
+	if slurm := o.Acting.Slurm; slurm != nil && slurm.Err != nil {
+		add(slurmFailing, critical, "Slurm does not answer", slurm.Err.Error())
+	}
 	switch lag := o.Live.Lag; {
-	case o.Silence() > quietAfter:
-		add(feedQuiet, critical, "The logs have gone quiet", "No line has arrived for "+roughly(o.Silence())+", so a node that looks healthy may not be.")
 	case o.Live.LastLine.IsZero():
 		add(noLogsYet, warning, "Waiting for logs", "No line has arrived since the start.")
 	case lag > oldAfter:

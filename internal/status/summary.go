@@ -26,10 +26,11 @@ type summary struct {
 	Problems []problem  `json:"problems"`
 	Model    *modelInfo `json:"model"`
 
-	Nodes      int      `json:"nodes"`
-	Lines      int64    `json:"lines"`
-	Unparsed   int64    `json:"unparsed_lines"`
-	LagSeconds *float64 `json:"lag_seconds"`
+	Nodes          int      `json:"nodes"`
+	Lines          int64    `json:"lines"`
+	Unparsed       int64    `json:"unparsed_lines"`
+	LagSeconds     *float64 `json:"lag_seconds"`
+	SilenceSeconds float64  `json:"silence_seconds"`
 
 	Live     liveScore            `json:"live"`
 	Backtest *scoreboard.Expected `json:"backtest"`
@@ -89,7 +90,7 @@ func (r *reader) summary() (*summary, error) {
 		return nil, err
 	}
 	s := &summary{
-		Clock: o.Clock.UTC(), Problems: problemsOf(o), Nodes: o.Nodes, Lines: o.Lines, Unparsed: o.Unparsed,
+		Clock: o.Clock.UTC(), Problems: problemsOf(o), Nodes: o.Nodes, Lines: o.Lines, Unparsed: o.Unparsed, SilenceSeconds: o.Silence().Seconds(),
 		Live: liveScoreOf(o.Live), Backtest: scoreboard.ExpectedOf(o.Manifest),
 		OpenAlerts: len(o.Firing), Alerts: openAlertsOf(o), Notable: statesOf(notable, o.Firing), Recent: recentOf(o),
 	}

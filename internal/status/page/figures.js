@@ -5,11 +5,12 @@ export function showBanners(problems) {
   show(byId("banners"), problems, () => problems.map((p) => el("p", `banner ${p.severity} ${p.kind}`, el("b", "", `${p.title}. `), p.detail)));
 }
 
-export function showFeed({ lines, unparsed_lines: unparsed, lag_seconds: lag, model }, clock) {
+export function showFeed({ lines, unparsed_lines: unparsed, lag_seconds: lag, silence_seconds: silence, model }, clock) {
   const facts = [
     dateAndTime(clock),
     count(lines, "line") + (unparsed ? `, ${number(unparsed)} unparsed` : ""),
     lag !== null && `lag ${duration(lag)}`,
+    silence > 60 && el("b", "", `no line for ${duration(silence)}`),
     model ? `model ${model.id}` : "no model",
   ];
   byId("feed").replaceChildren(...facts.filter(Boolean).map((fact) => el("span", "", fact)));
