@@ -167,8 +167,8 @@ func (n *nextEvents) end(node *pipeline.Node, record *parser.Record, verdict hea
 	known, all := quiet, quiet
 	if verdict == health.Failed {
 		all = anyToken(record.Phrase.ID)
-		if word := n.model.Vocabulary[record.Phrase.ID]; word != nil {
-			known = word.Token
+		if n.model.Arch == model.TimeMachine {
+			known = model.Terminal
 		}
 	}
 	n.known.end(node, record.Time, known)

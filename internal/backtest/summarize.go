@@ -115,7 +115,7 @@ func (s *Summary) reasonOf(j judged, warned bool) Reason {
 	case !warned:
 		return NoWarning
 	case !j.scored:
-		return Unfamiliar
+		return Unscored
 	case s.Model.Silent != "":
 		return Silenced
 	}

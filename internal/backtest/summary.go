@@ -143,21 +143,21 @@ type Reason string
 
 // The reasons.
 const (
-	Late       Reason = "late"
-	NoWarning  Reason = "no_warning"
-	Unfamiliar Reason = "unfamiliar" // it gave a warning, in phrases that the model does not run on
-	LowRisk    Reason = "low_risk"
-	Silenced   Reason = "silent_model"
+	Late      Reason = "late"
+	NoWarning Reason = "no_warning"
+	Unscored  Reason = "unscored" // it gave a warning, in phrases that the model does not know or finds calm
+	LowRisk   Reason = "low_risk"
+	Silenced  Reason = "silent_model"
 )
 
 // Meaning says the reason in words.
 func (r Reason) Meaning() string {
 	return map[Reason]string{
-		Late:       fmt.Sprintf("the alert came under %.0f s ahead", MinLead.Seconds()),
-		NoWarning:  "the logs gave no warning",
-		Unfamiliar: "the warning lines were unfamiliar",
-		LowRisk:    "the risk stayed too low",
-		Silenced:   "the model is silent",
+		Late:      fmt.Sprintf("the alert came under %.0f s ahead", MinLead.Seconds()),
+		NoWarning: "the logs gave no warning",
+		Unscored:  "the model passed over the warning",
+		LowRisk:   "the risk stayed too low",
+		Silenced:  "the model is silent",
 	}[r]
 }
 
@@ -184,7 +184,7 @@ func (s *Summary) Reasons() []ReasonCount {
 		counts[miss.Reason]++
 	}
 	var reasons []ReasonCount
-	for _, reason := range []Reason{NoWarning, Unfamiliar, LowRisk, Silenced, Late} {
+	for _, reason := range []Reason{NoWarning, Unscored, LowRisk, Silenced, Late} {
 		if counts[reason] > 0 {
 			reasons = append(reasons, ReasonCount{reason, counts[reason]})
 		}

@@ -131,7 +131,7 @@ func (t summaryTable) leadClasses() {
 func (t summaryTable) calibration() {
 	c := &t.s.Calibration
 	if len(c.Bins) == 0 {
-		t.line("\nNo line held a phrase that the model takes for a precursor, so it gave no risks.")
+		t.line("\nThe model took no line for a sign of failure, so it gave no risks.")
 		return
 	}
 	t.line("\nRISK\tPREDICTIONS\tMEAN RISK\tFAILED")
