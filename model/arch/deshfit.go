@@ -53,7 +53,7 @@ func skipGramLesson(job *Job, places *places) lesson {
 // phraseLesson is phase 1's LSTM.
 func phraseLesson(job *Job, places *places) lesson {
 	return lesson{
-		steps: stepsFor(len(places.all), 1, 1000), rate: 1, from: 0.05, to: 0.5,
+		steps: stepsFor(len(places.all), 1, 1000), rate: 1, from: 0.05, to: 0.3,
 		objective: func(g *net.Graph) net.Objective {
 			history, next := g.IntInput(-1, phraseHistory), g.IntInput(-1)
 			loss := phraseNetwork(g, job, history).CrossEntropy(next)
@@ -95,7 +95,7 @@ func chainLesson(job *Job) lesson {
 	chains := failureChains(job)
 	scaled := func(seconds float32) float32 { return timeScale * float32(math.Log1p(float64(seconds))) }
 	return lesson{
-		steps: stepsFor(len(chains), 20, 1200), rate: 0.005, from: 0.5, to: 0.85,
+		steps: stepsFor(len(chains), 20, 2000), rate: 0.01, from: 0.3, to: 0.7,
 		objective: func(g *net.Graph) net.Objective {
 			phrases, features := windowInputs(g)
 			next, gap, deltaT, class := g.IntInput(-1), g.Input(-1, 1), g.Input(-1, 1), g.IntInput(-1)
@@ -136,13 +136,22 @@ func chainLesson(job *Job) lesson {
 // inferenceLesson fits the few numbers that turn phase 3's distances into a risk, and a ΔT into an interval.
 func inferenceLesson(job *Job) lesson {
 	dealer := newDealer(job)
+	var risk net.Value
 	return lesson{
-		steps: stepsFor(job.Failures, 10, 1000), rate: 0.1, from: 0.85, to: 1,
+		steps: stepsFor(job.Failures, 10, 1200), rate: 0.1, from: 0.7, to: 1,
+		review: func(trainer *net.Trainer, step, steps int) error {
+			if step != steps/4 {
+				return nil
+			}
+			return dealer.reweigh(func(feed *model.Feed) (engine.Tensor, error) { return trainer.Evaluate(risk, feed[:]...) })
+		},
 		objective: func(g *net.Graph) net.Objective {
 			phrases, features := windowInputs(g)
 			weight, failed, lead := g.Input(-1), g.Input(-1), g.Input(-1, 1)
 			chain := readChain(g, job, phrases, features)
-			loss := chain.risk(g, job).BinaryCrossEntropy(failed).Add(pinball(g, lead.Sub(chain.lead(g))).Mul(failed))
+			logit := chain.risk(g, job)
+			risk = logit.Sigmoid()
+			loss := logit.BinaryCrossEntropy(failed).Add(pinball(g, lead.Sub(chain.lead(g))).Mul(failed))
 			return net.Objective{Inputs: []net.Value{phrases, features, weight, failed, lead}, Loss: loss.Mul(weight).Sum(0), Optimizer: net.Adam}
 		},
 		batch: func() []engine.Tensor {

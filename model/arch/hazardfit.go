@@ -3,7 +3,6 @@
 package arch
 
 import (
-	"cmp"
 	"math"
 
 	"forewarn/model"
@@ -32,15 +31,13 @@ func fitHazard(job Job) ([]byte, error) {
 		return nil, err
 	}
 	var risk net.Value
-	trainer, err := net.NewTrainer(weights, func(g *net.Graph) net.Objective {
+	objective := func(g *net.Graph) net.Objective {
 		phrases, features := windowInputs(g)
 		weight, failed, canWait, lead, class, next := g.Input(-1), g.Input(-1), g.Input(-1), g.Input(-1, 1), g.IntInput(-1), g.IntInput(-1)
 		heads := hazardNetwork(g, &job, phrases, features)
 		risk = heads.risk.Sigmoid()
 
-		miss := lead.Sub(heads.lead)
-		pinball := miss.Mul(g.Floats([]float32{0.1, 0.5, 0.9}, 3)).Add(miss.Scale(-1).Relu()).Sum(1)
-		ifFailed := pinball.Scale(leadWeight).
+		ifFailed := pinball(g, lead.Sub(heads.lead)).Scale(leadWeight).
 			Add(heads.wait.BinaryCrossEntropy(canWait).Scale(waitWeight)).
 			Add(heads.class.CrossEntropy(class).Scale(classWeight))
 		loss := heads.risk.BinaryCrossEntropy(failed).Add(ifFailed.Mul(failed)).Add(heads.next.CrossEntropy(next).Scale(nextWeight))
@@ -48,27 +45,19 @@ func fitHazard(job Job) ([]byte, error) {
 			Inputs: []net.Value{phrases, features, weight, failed, canWait, lead, class, next},
 			Loss:   loss.Mul(weight).Sum(0), Optimizer: net.Adam, Decay: hazardDecay,
 		}
-	})
-	if err != nil {
-		return nil, err
 	}
-	defer trainer.Close() //nolint:errcheck // nothing of it is kept
-
+	l := lesson{objective: objective, rate: hazardRate, to: 1}
 	if dealer := newDealer(&job); dealer != nil {
-		steps, rate := job.pace(hazardSteps(job.Failures), hazardRate)
-		for step := range steps {
-			if step%(steps/rounds+1) == 0 && step > 0 {
-				if err := dealer.reweigh(func(feed *model.Feed) (engine.Tensor, error) { return trainer.Evaluate(risk, feed[:]...) }); err != nil {
-					return nil, err
-				}
+		l.steps = hazardSteps(job.Failures)
+		l.batch = func() []engine.Tensor { return hazardTensors(dealer.deal(hazardBatch)) }
+		l.review = func(trainer *net.Trainer, step, steps int) error {
+			if step%(steps/rounds+1) != 0 || step == 0 {
+				return nil
 			}
-			if err := cmp.Or(job.Context.Err(), trainer.Step(net.Schedule(rate, step, steps), hazardTensors(dealer.deal(hazardBatch))...)); err != nil {
-				return nil, err
-			}
-			job.Progress(float64(step+1) / float64(steps))
+			return dealer.reweigh(func(feed *model.Feed) (engine.Tensor, error) { return trainer.Evaluate(risk, feed[:]...) })
 		}
 	}
-	if err := trainer.Finish(); err != nil {
+	if err := l.teach(&job, weights); err != nil {
 		return nil, err
 	}
 	return freezeHazard(weights, &job)

@@ -17,7 +17,7 @@ type lesson struct {
 	objective func(*net.Graph) net.Objective
 	batch     func() []engine.Tensor
 	// review, if set, comes before each step.
-	review func(trainer *net.Trainer, step int) error
+	review func(trainer *net.Trainer, step, steps int) error
 	steps  int // with none, the weights keep their first values
 	rate   float64
 	// The part of the job's progress that it covers.
@@ -33,7 +33,7 @@ func (l lesson) teach(job *Job, weights *net.Weights) error {
 	l.steps, l.rate = job.pace(l.steps, l.rate)
 	for step := range l.steps {
 		if l.review != nil {
-			if err := l.review(trainer, step); err != nil {
+			if err := l.review(trainer, step, l.steps); err != nil {
 				return err
 			}
 		}
