@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"forewarn/model/engine"
@@ -32,7 +33,7 @@ const (
 const Unseen = 1e9
 
 // Terminal ends a forecast in which the node fails. It stands for every terminal phrase.
-const Terminal Token = -1
+const Terminal Token = math.MaxInt32
 
 // Lookahead bounds the events that are generated for one prediction.
 const Lookahead = 12
