@@ -15,8 +15,16 @@ const deshBatch = 96
 
 // fitDesh teaches one part after the other. Each builds on those before it, and leaves them as they are.
 func fitDesh(job Job) ([]byte, error) {
-	weights, places := net.NewWeights(job.Random), newPlaces(&job)
-	for _, lesson := range []lesson{skipGramLesson(&job, places), phraseLesson(&job, places), chainLesson(&job), inferenceLesson(&job)} {
+	weights, err := job.weights(deshMoves)
+	if err != nil {
+		return nil, err
+	}
+	places := newPlaces(&job)
+	vectors := skipGramLesson(&job, places)
+	if job.Parent != nil {
+		vectors.steps = 0 // all else rests on them; a new phrase keeps its random one
+	}
+	for _, lesson := range []lesson{vectors, phraseLesson(&job, places), chainLesson(&job), inferenceLesson(&job)} {
 		if err := lesson.teach(&job, weights); err != nil {
 			return nil, err
 		}
