@@ -21,7 +21,7 @@ import (
 const (
 	// settling is how long it takes for late lines to arrive, and for failures to show as an outage.
 	settling = 5 * time.Minute
-	// After training the learner rests, twice as long after each further candidate that did not come to serve.
+	// After training the learner rests. From the third candidate that did not come to serve, it rests twice as long.
 	shortestRest, mostDoublings = 2 * time.Hour, 2
 	// routineEvery is how often it trains although nothing new is being missed.
 	routineEvery = 24 * time.Hour
@@ -64,7 +64,7 @@ func (l *Learner) Consider(ctx context.Context, serving *model.Model, pace *shel
 		pace.Against, pace.Tries = serving.ID, 0
 	}
 	rested := now.Sub(pace.Trained).Abs()
-	if rest := shortestRest << min(max(pace.Tries-1, 0), mostDoublings); rested < rest {
+	if rest := shortestRest << min(max(pace.Tries-2, 0), mostDoublings); rested < rest {
 		return train.Verdict{Reason: fmt.Sprintf("the last training was less than %.0f hours of logs ago", rest.Hours())}, nil
 	}
 	from, hidden := l.coverage.survey(l.horizon)

@@ -7,13 +7,18 @@ import (
 	"forewarn/parser/phrase"
 )
 
-// growWords adds what a period teaches to a parent's words. A precursor stays one and keeps its token; new ones
-// follow. The other phrases that the network reads come after those, so they move up.
-func growWords(p *period, parent *model.Model, readsAll bool) []model.Word {
+// learnMore returns the words of a period, and the precursors of the failures that a model has lately missed. Against
+// those alone a phrase stands out sooner, since neither its harmless past nor the other failures count.
+func learnMore(p, missed *period, readsAll bool) []model.Word {
+	more := slices.DeleteFunc(learnWords(missed, false), func(word model.Word) bool { return !word.Precursor })
 	// A phrase that only the memory holds has no text to show.
-	learned := slices.DeleteFunc(learnWords(p, readsAll), func(word model.Word) bool { return word.Template == "" })
-	now := model.NewVocabulary(learned)
+	return slices.DeleteFunc(append(more, learnWords(p, readsAll)...), func(word model.Word) bool { return word.Template == "" })
+}
 
+// growWords adds words to a parent's. A precursor stays one and keeps its token, and new ones follow.
+// The other phrases that the network reads come after those, so they move up.
+func growWords(parent *model.Model, learned []model.Word) []model.Word {
+	now := model.NewVocabulary(learned)
 	var words []model.Word
 	taken := map[phrase.ID]bool{}
 	take := func(from []model.Word, wanted func(model.Word) bool) {
@@ -58,10 +63,10 @@ func movedTokens(parent *model.Model, words []model.Word) []int {
 	return moved
 }
 
-// grow returns the manifest of a parent's successor, with room for the period's phrases and classes.
-func grow(p *period, parent *model.Model, readsAll bool) model.Manifest {
+// grow returns the manifest of a parent's successor, with room for these words and the period's classes.
+func grow(p *period, parent *model.Model, learned []model.Word) model.Manifest {
 	m := parent.Manifest
-	m.Starter, m.Silent, m.Words, m.Classes = false, "", growWords(p, parent, readsAll), slices.Clone(m.Classes)
+	m.Starter, m.Silent, m.Words, m.Classes = false, "", growWords(parent, learned), slices.Clone(m.Classes)
 	for _, class := range classesOf(p.isolated()) {
 		if !slices.Contains(m.Classes, class) {
 			m.Classes = append(m.Classes, class)

@@ -34,6 +34,12 @@ func (p period) between(from, to stamp.Time) *period {
 	return &p
 }
 
+// doomed leaves out the stretches that no failure followed.
+func (p period) doomed() *period {
+	p.stretches = slices.DeleteFunc(slices.Clone(p.stretches), func(s *stretch) bool { return s.end() < p.from || p.next(s.node, s.end()) == nil })
+	return &p
+}
+
 // next returns the node's first failure within the horizon after a time, or nil.
 func (p *period) next(node string, at stamp.Time) *outcome {
 	outcomes := p.outcomes[node]

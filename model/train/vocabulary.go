@@ -77,6 +77,9 @@ func countSightings(p *period) []*tally {
 	}
 	tallies, latest := make([]*tally, len(p.phrases)), map[uint32]sighting{}
 	for _, s := range p.stretches {
+		if s.end() < p.from {
+			continue
+		}
 		clear(latest)
 		for _, l := range s.lines[s.leadIn:] {
 			next := p.next(s.node, l.time)

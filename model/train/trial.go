@@ -1,0 +1,195 @@
+package train
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"forewarn/internal/backtest"
+	"forewarn/internal/health"
+	"forewarn/internal/survey"
+	"forewarn/model"
+	"forewarn/model/arch"
+	"forewarn/parser/stamp"
+)
+
+// trial is one attempt to beat the serving model.
+type trial struct {
+	whole        *period
+	serving      *model.Model
+	architecture arch.Architecture
+	fresh        stamp.Time
+
+	taught, heldOut *period
+	served          []backtest.Episode // the serving model's, in the held-out period
+	manifest        model.Manifest     // the candidate's
+	novelty         *novelty
+}
+
+// holdOut splits the period a horizon before a failure, so that its warnings are held out with it.
+func (t *trial) holdOut(first *outcome) (err error) {
+	split := max(first.Time.Add(-t.whole.horizon), t.fresh)
+	t.taught, t.heldOut = t.whole.between(t.whole.from, split), t.whole.between(split, t.whole.to)
+	t.served, err = episodesOf(t.heldOut, t.serving)
+	return err
+}
+
+// prepare finds what is new in the part that is taught.
+func (t *trial) prepare() error {
+	lately := t.taught.between(t.fresh, t.taught.to)
+	if failures := lately.isolated(); len(failures) > mostJudged {
+		lately.from = failures[len(failures)-mostJudged].Time.Add(-lately.horizon)
+	}
+	episodes, err := episodesOf(lately.doomed(), t.serving)
+	if err != nil {
+		return err
+	}
+	missed := t.missed(episodes)
+	lately.outcomes = map[string][]*outcome{}
+	for _, o := range t.taught.failures() {
+		// Like an outage, a failure that was caught then counts neither way.
+		lately.outcomes[o.Node] = append(lately.outcomes[o.Node], &outcome{o.Failure, !missed[&o.Failure]})
+	}
+	t.manifest = grow(t.taught, t.serving, learnMore(t.taught, lately, t.architecture.ReadsAll))
+	t.novelty = noveltyOf(t.whole, &t.manifest, t.fresh, t.taught.to)
+	return nil
+}
+
+// missed returns the isolated failures that the serving model did not catch.
+func (t *trial) missed(served []backtest.Episode) map[*health.Failure]bool {
+	missed := map[*health.Failure]bool{}
+	for i := range served {
+		if counts := t.tally(served[i:i+1], &t.serving.Manifest); counts.Failures > counts.Caught {
+			missed[served[i].Failure] = true
+		}
+	}
+	return missed
+}
+
+// missedNovelties counts the held-out failures that were missed, and are of a kind that there are now examples of.
+func (t *trial) missedNovelties() (count int) {
+	for failure := range t.missed(t.served) {
+		if t.novelty.explains(failure) {
+			count++
+		}
+	}
+	return count
+}
+
+// gainNeeded is lower for the starter, whose successor is worth having for knowing the site.
+func (t *trial) gainNeeded() float64 {
+	if t.serving.Starter {
+		return 1
+	}
+	return leastGain
+}
+
+func (t *trial) tally(episodes []backtest.Episode, m *model.Manifest) (counts backtest.Counts) {
+	for i := range episodes {
+		var outcome backtest.Outcome
+		if m.Silent == "" {
+			outcome = episodes[i].Judge(m.Threshold, t.whole.horizon)
+		}
+		counts.Add(&episodes[i], outcome)
+	}
+	return counts
+}
+
+func mistakes(c backtest.Counts) float64 { return float64(c.Failures-c.Caught+c.Repeated) + c.False }
+
+func (t *trial) run(ctx context.Context) (Verdict, error) {
+	folder := &model.Folder{Manifest: t.manifest, SiteCatalog: t.serving.SiteCatalog}
+	folder.Calibration = model.Calibration{Slope: 1}
+	job := jobOf(ctx, t.taught, &folder.Manifest, folder.Training.Seed+uint64(t.taught.to), func(float64) {})
+	job.Parent = &arch.Parent{Graph: t.serving.Graph, Tokens: movedTokens(t.serving, folder.Words)}
+	t.novelty.stress(&job)
+	if err := fitNetwork(folder, t.architecture, job); err != nil {
+		return Verdict{}, err
+	}
+	return t.judge(folder)
+}
+
+// try returns a folder's episodes in the held-out period, after giving it a calibration and a threshold. It keeps the
+// serving model's, unless more failures are held out now than those rest on.
+func (t *trial) try(folder *model.Folder) ([]backtest.Episode, error) {
+	failures, record := len(t.heldOut.isolated()), &folder.Training
+	if t.serving.Starter {
+		*record = model.Training{Seed: record.Seed}
+	}
+	anew := failures >= fewestForThreshold && failures > record.ThresholdFailures && !record.ThresholdGiven
+	if !anew {
+		folder.Calibration = t.serving.Calibration
+	}
+	episodes, err := episodesOfFolder(t.heldOut, folder)
+	if err == nil && anew {
+		folder.Calibration = calibrate(episodes, t.whole.horizon)
+		folder.Threshold, record.ThresholdFailures = chooseThreshold(episodes, t.whole.horizon, -1).threshold, failures
+	}
+	return episodes, err
+}
+
+func (t *trial) judge(folder *model.Folder) (Verdict, error) {
+	episodes, err := t.try(folder)
+	if err != nil {
+		return Verdict{}, err
+	}
+	before, after := t.tally(t.served, &t.serving.Manifest), t.tally(episodes, &folder.Manifest)
+	verdict := Verdict{Trained: true, Reason: fmt.Sprintf("of the latest %d failures the candidate caught %d with %.0f false alarms, and the serving model %d with %.0f",
+		after.Failures, after.Caught, after.False, before.Caught, before.False)}
+	switch {
+	case !trusted(after):
+		verdict.Reason += "; the candidate's alerts could not be trusted"
+		return verdict, nil
+	case !t.beats(after, before):
+		verdict.Reason += "; that is no clear gain"
+		return verdict, nil
+	}
+	if forgot, err := t.forgot(folder); forgot || err != nil {
+		verdict.Reason += "; but the candidate has forgotten earlier failures"
+		return verdict, err
+	}
+	verdict.Candidate = folder
+	return verdict, t.describe(folder, episodes, before, after)
+}
+
+// beats asks for fewer mistakes, and for a difference that one lucky episode cannot make.
+func (t *trial) beats(after, before backtest.Counts) bool {
+	gain := mistakes(before) - mistakes(after)
+	return after.F1() > before.F1() && gain > 0 && max(gain, float64(after.Caught-before.Caught)) >= t.gainNeeded()
+}
+
+// forgot reports whether a folder catches clearly fewer of the earlier failures. The held-out ones cannot show
+// that when they are few, or when the nodes of known chains are drained.
+func (t *trial) forgot(folder *model.Folder) (bool, error) {
+	doomed := t.taught.doomed()
+	served, err := episodesOf(doomed, t.serving)
+	if err != nil {
+		return false, err
+	}
+	episodes, err := episodesOfFolder(doomed, folder)
+	return t.tally(episodes, &folder.Manifest).Recall() < t.tally(served, &t.serving.Manifest).Recall()-mostForgotten, err
+}
+
+// describe completes a candidate with its figures and its memory.
+func (t *trial) describe(folder *model.Folder, episodes []backtest.Episode, before, after backtest.Counts) error {
+	showing := func(c backtest.Counts) model.Showing {
+		return model.Showing{Caught: c.Caught, False: c.False + float64(c.Repeated), F1: c.F1()}
+	}
+	record := &folder.Training
+	record.From, record.To, record.HeldOut = t.taught.from.UTC(), t.taught.to.UTC(), t.taught.to.UTC()
+	record.Failures = len(t.taught.isolated())
+	record.Comparison = &model.Comparison{
+		Against: t.serving.ID, To: t.whole.to.UTC(), Failures: after.Failures, Before: showing(before), After: showing(after),
+	}
+	for _, word := range folder.Words {
+		if old := t.serving.Vocabulary[word.ID]; word.Precursor && (old == nil || !old.Precursor) {
+			record.Comparison.NewPrecursors = append(record.Comparison.NewPrecursors, word.Template)
+		}
+	}
+	found := survey.Findings{From: t.heldOut.from, To: t.heldOut.to, Nodes: t.whole.nodes}
+	var packing, marshalling error
+	folder.Memory, packing = remember(t.taught, folder.Words)
+	record.Metrics, marshalling = json.Marshal(backtest.HeldOut(&folder.Manifest, found, episodes, nil).Score)
+	return errors.Join(packing, marshalling)
+}
