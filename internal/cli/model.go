@@ -53,7 +53,12 @@ func (f *modelFlags) open(cmd *cobra.Command, paths []string) (*model.Model, *lo
 
 // process runs the logs through the pipeline that production uses. m may be nil.
 func (l *logs) process(m *model.Model, each func([]parser.Record, *pipeline.Output) error) (logfile.Summary, error) {
-	pipe, err := pipeline.New(pipeline.Options{Model: m, Nodes: l.nodes, Actions: l.config.Actions})
+	return l.processWith(pipeline.Options{Model: m}, each)
+}
+
+func (l *logs) processWith(options pipeline.Options, each func([]parser.Record, *pipeline.Output) error) (logfile.Summary, error) {
+	options.Nodes, options.Actions = l.nodes, l.config.Actions
+	pipe, err := pipeline.New(options)
 	if err != nil {
 		return logfile.Summary{}, err
 	}

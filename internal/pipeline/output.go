@@ -49,6 +49,8 @@ type Output struct {
 	Events   []Event // one for each record
 	Alerts   []alert.Alert
 	Failures []health.Failure
+	// Assessments are the predictions for Options.Assess, each as the alert that it would be.
+	Assessments []alert.Alert
 }
 
 // Part is a run of records, with the alerts that the last of them fired or ended.

@@ -23,6 +23,7 @@ type Options struct {
 	Model   *model.Model  // nil: failures are found, and nothing is predicted
 	Nodes   *nodename.Map // the pipeline teaches it the nids that it reads
 	Actions alert.Actions // nil: the defaults
+	Assess  string        // a node whose every prediction is wanted in full
 }
 
 // Pipeline holds the state of every node. It serves one goroutine.
@@ -44,7 +45,7 @@ func New(options Options) (*Pipeline, error) {
 	}
 	p := &Pipeline{model: options.Model, nodes: newRoster(options.Nodes)}
 	p.out.Model = options.Model
-	p.watcher = watcher{nodes: p.nodes, actions: options.Actions, out: &p.out}
+	p.watcher = watcher{nodes: p.nodes, actions: options.Actions, assess: options.Assess, out: &p.out}
 	if options.Model != nil {
 		var err error
 		if p.scorer, err = newScorer(options.Model); err != nil {
@@ -59,7 +60,7 @@ func New(options Options) (*Pipeline, error) {
 func (p *Pipeline) Process(records []parser.Record) (*Output, error) {
 	out := &p.out
 	out.Events = slices.Grow(out.Events[:0], len(records))[:len(records)]
-	out.Alerts, out.Failures = out.Alerts[:0], out.Failures[:0]
+	out.Alerts, out.Failures, out.Assessments = out.Alerts[:0], out.Failures[:0], nil
 
 	// The network runs between the two passes of each stride, on all of its windows at once.
 	var failure error

@@ -25,6 +25,7 @@ const negligibleRisk = 0.0005
 type watcher struct {
 	nodes   *roster
 	actions alert.Actions
+	assess  string
 	out     *Output
 	// Each format keeps its own time, because console and messages are read apart and one may be far ahead.
 	feeds [256]feed
@@ -50,26 +51,41 @@ func (w *watcher) consider(q *question, record *parser.Record, event *Event, s *
 	if q.at <= record.Time {
 		event.Scored, event.Prediction = true, q.answer
 	}
+	if w.assess != "" && node.Name == w.nodes.names.Resolve(w.assess) {
+		assessment, err := w.describe(q, event, s)
+		if err != nil {
+			return err
+		}
+		w.out.Assessments = append(w.out.Assessments, *assessment)
+	}
 	if m.Silent != "" || !q.answer.Fires(m.Threshold) || node.alert != nil && node.alert.Covers(q.at) {
 		return nil
 	}
 	if node.alert != nil {
 		w.end(node, alert.Expired, node.alert.Deadline)
 	}
+	var err error
+	node.alert, err = w.describe(q, event, s)
+	node.alertFeed = record.Format
+	w.track(node)
+	w.out.Alerts = append(w.out.Alerts, *node.alert)
+	return err
+}
+
+// describe returns the alert that an answer would raise.
+func (w *watcher) describe(q *question, event *Event, s *scorer) (*alert.Alert, error) {
+	node, m := event.Node, s.model
 	evidence, err := s.evidence(q)
-	node.alert = &alert.Alert{
+	a := &alert.Alert{
 		ID: alert.NewID(node.Name, q.at), State: alert.Firing, Node: node.Name, NID: event.NID,
 		Raised: q.at, Changed: q.at, Deadline: q.at.Add(m.Horizon()),
 		Prediction: q.answer, LeadClass: m.LeadClasses.Names()[m.LeadClasses.Of(q.answer.Lead)],
 		Action: w.actions.Best(q.answer.Lead), Evidence: evidence, Model: m.ID, Starter: m.Starter,
 	}
 	if chain := m.Resembles(q.window); chain != nil {
-		node.alert.Chain = chain.Name
+		a.Chain = chain.Name
 	}
-	node.alertFeed = record.Format
-	w.track(node)
-	w.out.Alerts = append(w.out.Alerts, *node.alert)
-	return err
+	return a, err
 }
 
 func (w *watcher) track(node *Node) {
