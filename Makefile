@@ -88,7 +88,10 @@ clean:
 	if [ $* = tensorflow ] && /sbin/ldconfig -p | grep -q 'libcurl\.so\.4'; then rm -f "$(DEPS)/$*"/lib/libcurl.so*; fi
 	touch $@
 
+# Debian's Alertmanager reads its templates from a fixed path, which becomes a relative one of the same length.
 .deps/debian/%/.unpacked:
 	rm -rf "$(DEPS)/debian/$*"
 	.ci/unpack-debian "$(DEPS)/debian/$*" $(DEBIAN_$*)
+	if [ $* = prometheus ]; then LC_ALL=C sed -i 's|/usr/share/prometheus/alertmanager|usr//share/prometheus/alertmanager|g' \
+		"$(DEPS)/debian/$*/usr/bin/prometheus-alertmanager"; fi
 	touch $@

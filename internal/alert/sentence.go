@@ -55,7 +55,7 @@ func JobsSentence(jobs []slurm.Job) string {
 		if job.Nodes != 1 {
 			size = fmt.Sprint(job.Nodes, " nodes")
 		}
-		parts = append(parts, fmt.Sprintf("%d (%s, %s)", job.ID, job.User, size))
+		parts = append(parts, fmt.Sprintf("%s (%s, %s)", job.ID, job.User, size))
 	}
 	if len(jobs) > most {
 		parts = append(parts, fmt.Sprint("and ", len(jobs)-most, " more"))

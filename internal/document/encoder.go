@@ -231,7 +231,7 @@ func (e *Encoder) appendAlert(b []byte, a *alert.Alert) []byte {
 	if len(a.Jobs) > 0 {
 		b = append(b, `,"jobs":[`...)
 		for _, job := range a.Jobs {
-			b = strconv.AppendUint(append(b, `{"id":`...), job.ID, 10)
+			b = AppendString(append(b, `{"id":`...), job.ID)
 			b = AppendString(append(b, `,"user":`...), job.User)
 			b = append(appendInt(append(b, `,"nodes":`...), job.Nodes), "},"...)
 		}

@@ -44,7 +44,7 @@ func Fields() []Field {
 		{"forewarn.alert.raised", "date"},
 		{"forewarn.action", "keyword"},
 		{"forewarn.chain", "keyword"},
-		{"forewarn.jobs.id", "long"},
+		{"forewarn.jobs.id", "keyword"},
 		{"forewarn.jobs.user", "keyword"},
 		{"forewarn.jobs.nodes", "integer"},
 		{"forewarn.evidence.time", "date"},

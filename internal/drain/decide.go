@@ -29,21 +29,21 @@ func (d *Drainer) settle(ctx context.Context) {
 	if !d.settings.Acts() || d.Stats().Err != nil || d.Cluster().Polled.IsZero() {
 		return
 	}
-	unsaved := false
+	unsaved, fresh := false, false
 	for _, c := range d.cases() {
 		if _, decided := d.ledger.Decided[c.ID]; decided {
 			continue
 		}
 		// The last poll is good enough to refuse on, so a storm of alerts makes no storm of polls.
 		p := d.plan(c)
-		if p.declined == "" || p.acts() {
-			if !d.poll(ctx) {
+		if !fresh && (p.declined == "" || p.acts()) {
+			if fresh = d.poll(ctx); !fresh {
 				break
 			}
-			if !d.isOpen(c) {
-				continue
-			}
 			p = d.plan(c)
+		}
+		if !d.isOpen(c) {
+			continue
 		}
 		d.ledger.Decided[c.ID], unsaved = d.now(), true
 		if p.declined != "" {
@@ -52,6 +52,7 @@ func (d *Drainer) settle(ctx context.Context) {
 		}
 		if p.acts() {
 			d.carryOut(ctx, c, p)
+			fresh = false
 		}
 	}
 	if unsaved {
@@ -128,6 +129,9 @@ func (d *Drainer) carryOut(ctx context.Context, c Case, p plan) {
 	}
 	for _, job := range p.signal {
 		d.ledger.Signalled[job.ID] = d.now()
+	}
+	if p.drain {
+		d.ledger.Out[p.node.Name()] = d.now() // it may be resumed before the next poll
 	}
 	if !d.save() {
 		return

@@ -14,7 +14,7 @@ type ledger struct {
 	Acts      []act                `json:"acts"`      // of the last hour
 	Decided   map[string]time.Time `json:"decided"`   // by alert
 	Out       map[string]time.Time `json:"out"`       // when each node was last seen drained or down
-	Signalled map[uint64]time.Time `json:"signalled"` // by job
+	Signalled map[string]time.Time `json:"signalled"` // by job
 	// Lost is when an unreadable ledger was replaced. The hour before it may have been spent.
 	Lost time.Time `json:"lost,omitzero"`
 }
@@ -31,9 +31,9 @@ func (l *ledger) prepare() {
 	l.Decided, l.Out, l.Signalled = orEmpty(l.Decided), orEmpty(l.Out), orEmpty(l.Signalled)
 }
 
-func orEmpty[K comparable](m map[K]time.Time) map[K]time.Time {
+func orEmpty(m map[string]time.Time) map[string]time.Time {
 	if m == nil {
-		return map[K]time.Time{}
+		return map[string]time.Time{}
 	}
 	return m
 }
@@ -49,7 +49,7 @@ func (l *ledger) observe(cluster *slurm.Cluster) {
 	stale := func(_ string, at time.Time) bool { return now.Sub(at) > 2*model.MaxHorizon }
 	maps.DeleteFunc(l.Decided, stale)
 	maps.DeleteFunc(l.Out, stale)
-	maps.DeleteFunc(l.Signalled, func(_ uint64, at time.Time) bool { return now.Sub(at) >= signalRest })
+	maps.DeleteFunc(l.Signalled, func(_ string, at time.Time) bool { return now.Sub(at) >= signalRest })
 	l.Acts = slices.DeleteFunc(l.Acts, func(a act) bool { return now.Sub(a.Time) >= time.Hour })
 }
 

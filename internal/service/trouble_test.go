@@ -149,11 +149,9 @@ func TestAMissingModelIsReportedEveryMinute(t *testing.T) {
 	s := newSite(t)
 	s.setting.Model = filepath.Join(s.dir, "absent")
 	s.open()
-	now := time.Now()
-	s.now = func() time.Time { return now }
 	for i := range 5 {
+		s.setClock(time.Now().Add(time.Duration(i) * 31 * time.Second))
 		s.ingest(packed(1+i, sameLine))
-		now = now.Add(31 * time.Second)
 	}
 	if got := s.logged("NO PREDICTIONS"); got != 3 || s.Stats().Model != "none" {
 		t.Errorf("it was reported %d times", got)

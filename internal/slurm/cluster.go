@@ -32,7 +32,7 @@ func (n Node) Name() string { return n.name }
 
 // Job is a running job.
 type Job struct {
-	ID    uint64 `json:"id"`
+	ID    string `json:"id"` // 12, or 12_3 in an array, or 12+1 in a heterogeneous job
 	User  string `json:"user"`
 	Nodes int    `json:"nodes"`
 }

@@ -22,7 +22,7 @@ func (c Client) Poll(ctx context.Context, now time.Time) (*Cluster, error) {
 		read    func(line string) error
 	}{
 		{[]string{"sinfo", "--all", "--local", "--Node", "--noheader", fmt.Sprintf("--format=%%N|%%T|%%%dE", len(reasonPrefix))}, cluster.readNode},
-		{[]string{"squeue", "--all", "--local", "--noheader", "--states=RUNNING", "--format=%A|%u|%N"}, cluster.readJob},
+		{[]string{"squeue", "--all", "--local", "--noheader", "--states=RUNNING", "--format=%i|%u|%N"}, cluster.readJob},
 		{[]string{"scontrol", "--oneliner", "show", "reservation"}, cluster.readReservation},
 	} {
 		output, err := c.run(ctx, query.command[0], query.command[1:]...)
@@ -75,17 +75,20 @@ func stateOf(state, reason string) State {
 	return Unsettled
 }
 
+// readJob takes the long form of an id: one task of an array shares its plain number with the whole array.
 func (c *Cluster) readJob(line string) error {
 	fields := strings.Split(line, "|")
 	if len(fields) != 3 {
 		return errors.New("it does not have the three fields that were asked for")
 	}
-	id, idErr := strconv.ParseUint(fields[0], 10, 64)
-	names, namesErr := nodename.ExpandHostList(fields[2])
-	if err := errors.Join(idErr, namesErr); err != nil {
+	if fields[0] == "" || strings.Trim(fields[0], "0123456789_+") != "" {
+		return errors.New("it does not begin with the id of one job")
+	}
+	names, err := nodename.ExpandHostList(fields[2])
+	if err != nil {
 		return err
 	}
-	job := Job{ID: id, User: strings.Clone(fields[1]), Nodes: len(names)}
+	job := Job{ID: strings.Clone(fields[0]), User: strings.Clone(fields[1]), Nodes: len(names)}
 	for _, name := range names {
 		if node := c.nodes[nodeset.Key(name)]; node != nil {
 			node.Jobs = append(node.Jobs, job)

@@ -13,7 +13,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -45,7 +44,7 @@ func (c Client) Signal(ctx context.Context, job Job, signal string, batchShell b
 	if batchShell {
 		args = append(args, "--full")
 	}
-	_, err := c.run(ctx, "scancel", append(args, strconv.FormatUint(job.ID, 10))...)
+	_, err := c.run(ctx, "scancel", append(args, job.ID)...)
 	return err
 }
 

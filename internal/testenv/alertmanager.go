@@ -40,8 +40,10 @@ func (a *Alertmanager) Stop() { a.stop(syscall.SIGKILL) }
 // Start runs it again at the same address.
 func (a *Alertmanager) Start(t testing.TB) {
 	t.Helper()
-	a.stop = Daemon(t, exec.Command(a.program, "--config.file="+a.config, "--storage.path="+filepath.Dir(a.config),
-		"--web.listen-address="+a.address, "--cluster.listen-address="))
+	cmd := exec.Command(a.program, "--config.file="+a.config, "--storage.path="+filepath.Dir(a.config),
+		"--web.listen-address="+a.address, "--cluster.listen-address=")
+	cmd.Dir = filepath.Dir(filepath.Dir(a.program)) // where an unpacked one finds its templates
+	a.stop = Daemon(t, cmd)
 	Eventually(t, "Alertmanager to start", func() bool {
 		response, err := http.Get(a.URL + "/-/ready")
 		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK

@@ -12,14 +12,10 @@ import (
 // Browser is the path of a Chromium.
 type Browser string
 
-// Chromium returns the Chromium on PATH.
+// Chromium returns the Chromium that "make test" unpacks, or the one on PATH.
 func Chromium(t testing.TB) Browser {
 	t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Skip("put chromium on PATH to run this test; Debian's package is chromium")
-	}
-	return Browser(path)
+	return Browser(Program(t, "chromium"))
 }
 
 // DOM loads a page with no window and returns its document as HTML, once its scripts have run. flags are Chromium's.

@@ -9,7 +9,6 @@ import (
 	"os/user"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 )
 
@@ -48,8 +47,7 @@ type Slurm struct {
 	Path, Conf string // the folder of its commands, and its slurm.conf
 	User       string
 
-	dir            string
-	stopController func(syscall.Signal)
+	dir string
 }
 
 // StartSlurm runs munged, slurmctld and one slurmd until the test ends.
@@ -72,7 +70,7 @@ func StartSlurm(t testing.TB) *Slurm {
 	Daemon(t, exec.Command(munged, "--foreground", "--force", "--socket="+in("munge.socket"), "--key-file="+in("munge.key"),
 		"--pid-file="+in("munge.pid"), "--seed-file="+in("munge.seed")))
 	Eventually(t, "munged", func() bool { return exists(in("munge.socket")) })
-	s.stopController = Daemon(t, s.command(controller, "-D"))
+	Daemon(t, s.command(controller, "-D"))
 	Daemon(t, s.command(worker, "-D", "-N", SlurmWorker, "-d", stepd))
 	Eventually(t, "Slurm to start", func() bool {
 		state, _ := s.command(filepath.Join(s.Path, "sinfo"), "-h", "-n", SlurmWorker, "-o", "%T").Output()
@@ -128,15 +126,13 @@ func (s *Slurm) Drained(t testing.TB) string {
 	return s.Run(t, "sinfo", "-h", "-N", "-p", "work", "-t", "drain", "-o", "%N %E")
 }
 
-// StopController kills slurmctld.
-func (s *Slurm) StopController() { s.stopController(syscall.SIGKILL) }
-
 // StartJob runs a job on SlurmWorker. signals counts how often its batch shell has got SIGUSR1.
-func (s *Slurm) StartJob(t testing.TB) (id string, signals func() int) {
+func (s *Slurm) StartJob(t testing.TB, flags ...string) (id string, signals func() int) {
 	t.Helper()
 	// It ends by itself when the folder goes, should the test die.
 	const script = `trap 'echo >>signals' USR1; echo >started; while [ -e "$SLURM_CONF" ]; do sleep 0.1; done`
-	id = s.Run(t, "sbatch", "--parsable", "--nodelist", SlurmWorker, "--wrap", script)
+	must(t, os.RemoveAll(filepath.Join(s.dir, "started")))
+	id = s.Run(t, "sbatch", append(flags, "--parsable", "--nodelist", SlurmWorker, "--wrap", script)...)
 	t.Cleanup(func() {
 		s.Run(t, "scancel", "--signal=KILL", "--full", id)
 		Eventually(t, "the job to end", func() bool { return s.Run(t, "squeue", "-h") == "" })

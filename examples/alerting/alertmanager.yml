@@ -1,0 +1,13 @@
+# A route for Forewarn's notifications. Put your own pager in the receiver.
+route:
+  receiver: operators
+  # Forewarn has grouped them already, and a warning of two minutes cannot wait the default 30 s.
+  group_by: [forewarn_id]
+  group_wait: 0s
+  group_interval: 10s
+
+receivers:
+  - name: operators
+    webhook_configs:
+      - url: http://127.0.0.1:8080/pager
+        send_resolved: true
