@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"forewarn/internal/pipeline"
-	"forewarn/internal/progress"
 	"forewarn/model"
 	"forewarn/parser"
 )
@@ -64,8 +63,11 @@ func (f *forecastFlags) run(cmd *cobra.Command, paths []string) error {
 		return errors.New("no node was named: add --node NAME")
 	case f.count < 1 || f.count > model.MaxContext:
 		return fmt.Errorf("cannot use --count %d: give a number from 1 to %d", f.count, model.MaxContext)
-	case f.format != "" && f.format != "json" && f.format != "table":
-		return fmt.Errorf("there is no --format %q: use json or table", f.format)
+	}
+	out := cmd.OutOrStdout()
+	table, err := wantsTable(out, f.format)
+	if err != nil {
+		return err
 	}
 	m, input, err := f.open(cmd, paths)
 	if err != nil {
@@ -75,8 +77,7 @@ func (f *forecastFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	out := cmd.OutOrStdout()
-	if f.format == "table" || f.format == "" && progress.IsTerminal(out) {
+	if table {
 		return result.print(out)
 	}
 	encoder := json.NewEncoder(out)

@@ -51,12 +51,21 @@ func replayCommand() *cobra.Command {
 
 type outputWriter func([]parser.Record, *pipeline.Output) error
 
+// wantsTable reads the --format flag.
+func wantsTable(w io.Writer, format string) (bool, error) {
+	if format != "" && format != "json" && format != "table" {
+		return false, fmt.Errorf("there is no --format %q: use json or table", format)
+	}
+	return format == "table" || format == "" && progress.IsTerminal(w), nil
+}
+
 func replayWriter(w io.Writer, format string, selection document.Selection) (outputWriter, error) {
-	switch {
-	case format == "table" || format == "" && progress.IsTerminal(w):
+	table, err := wantsTable(w, format)
+	if err != nil {
+		return nil, err
+	}
+	if table {
 		return (&replayTable{out: bufio.NewWriter(w), selection: selection}).write, nil
-	case format != "json" && format != "":
-		return nil, fmt.Errorf("there is no --format %q: use json or table", format)
 	}
 	encoder := document.NewEncoder(selection)
 	var batch document.Batch
