@@ -18,7 +18,7 @@ func (s *State) Condition(at stamp.Time) Condition {
 	switch {
 	case s.booting(at):
 		return Starting
-	case !s.gone(at):
+	case !s.gone(at), s.phase == reported && at.Sub(s.since) >= presumedBack:
 		return Up
 	case s.phase == stopped:
 		return Off

@@ -30,14 +30,14 @@ type NodeDetail struct {
 // visibleRisk is the least that sets a node apart from the healthy ones.
 const visibleRisk = 0.02
 
-// Names returns the names of at most limit nodes, in no order. Blades, routers and the like are left out.
+// Names returns the names of at most limit nodes, in no order.
 func (p *Pipeline) Names(limit int) []string {
 	names := make([]string, 0, min(limit, len(p.nodes.byName)))
 	for name, node := range p.nodes.byName {
 		if len(names) == limit {
 			break
 		}
-		if !node.component {
+		if p.shown(node) {
 			names = append(names, name)
 		}
 	}
@@ -47,7 +47,7 @@ func (p *Pipeline) Names(limit int) []string {
 // Notable returns the nodes that are not up, or whose risk is worth showing, in no order.
 func (p *Pipeline) Notable(now stamp.Time) (views []NodeView) {
 	for _, node := range p.nodes.byName {
-		if view := p.view(node, now); view.Condition != health.Up || view.Outlook.Risk >= visibleRisk {
+		if view := p.view(node, now); (view.Condition != health.Up || view.Outlook.Risk >= visibleRisk) && p.shown(node) {
 			views = append(views, view)
 		}
 	}
@@ -77,6 +77,11 @@ func (p *Pipeline) Firing() (alerts []alert.Alert) {
 		}
 	}
 	return alerts
+}
+
+// shown leaves out blades, routers and the like, and a nid that has since turned out to be another node's name.
+func (p *Pipeline) shown(node *Node) bool {
+	return !node.component && (node.Location.Cabinet != "" || p.nodes.names.Resolve(node.Name) == node.Name)
 }
 
 func (p *Pipeline) view(node *Node, now stamp.Time) NodeView {

@@ -1,5 +1,5 @@
 // Alerts, open and ended, and one node's timeline.
-import { bar, byId, count, el, nodeLink, number, risk, show, stopwatch, time } from "./text.js";
+import { bar, byId, count, dayAndTime, el, nodeLink, number, risk, show, stopwatch, time } from "./text.js";
 
 const labels = { firing: "alert", failed: "failed", line: "log" };
 
@@ -39,7 +39,7 @@ const tag = (kind, words = labels[kind] ?? kind) => el("span", `tag ${kind}`, wo
 
 export function showRecent({ recent }) {
   const row = (entry) => {
-    const link = nodeLink(entry.node, "outcome", time(entry.time), el("span", "name", entry.node), el("span", "muted", entry.failure_class),
+    const link = nodeLink(entry.node, "outcome", dayAndTime(entry.time), el("span", "name", entry.node), el("span", "muted", entry.failure_class),
       entry.kind === "failed" ? tag("failed", "no alert") : tag(entry.kind));
     return Object.assign(link, { title: entry.message });
   };
@@ -55,7 +55,7 @@ function evidenceTable(evidence) {
 
 function timelineRow(entry) {
   const quoted = entry.kind === "line" || entry.kind === "failed";
-  return el("li", "", time(entry.time), tag(entry.kind),
+  return el("li", "", dayAndTime(entry.time), tag(entry.kind),
     el("div", "", quoted ? logLine(entry) : el("p", "", entry.message), entry.evidence && evidenceTable(entry.evidence)));
 }
 

@@ -8,6 +8,7 @@ const shades = {
 const hostsInGrid = 512;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
+let laidOut = "";
 let panels = [];
 let states = new Map();
 let selected = "";
@@ -71,9 +72,13 @@ function showTip(cell, event) {
 }
 
 // layOut takes the answer of api/v1/nodes.
-export function layOut({ cabinets, others, complete }) {
+export function layOut(machine) {
+  const { cabinets, others, complete } = machine;
+  const key = JSON.stringify(machine);
+  if (key === laidOut) return;
+  laidOut = key;
   const total = cabinets.reduce((n, cabinet) => n + cabinet.nodes.length, others.length);
-  const pitch = total <= 1000 ? 13 : total <= 2500 ? 12 : total <= 8000 ? 7 : 4;
+  const pitch = total <= 1000 ? 13 : total <= 2500 ? 12 : total <= 8000 ? 7 : total <= 24000 ? 5 : 4;
   const row = (name) => name.split("-")[1] ?? "";
   cabinets.sort((a, b) => byName(row(a.name), row(b.name)) || byName(a.name, b.name));
   panels = cabinets.map((cabinet) => newPanel(cabinet.name, cabinetCells(cabinet, pitch), pitch));

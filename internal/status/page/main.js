@@ -70,5 +70,6 @@ async function poll() {
 
 byId("search").onkeydown = ({ key, target }) => key === "Enter" && target.value.trim() && location.assign(nodeAddress(target.value.trim()));
 addEventListener("hashchange", () => refreshNode().then(() => byId("node").scrollIntoView({ block: "nearest" }), lost));
+matchMedia("(prefers-color-scheme: dark)").onchange = () => paint(status?.notable ?? [], selected);
 setInterval(() => document.body.className === "current" && advance(), 500);
 poll();

@@ -45,7 +45,8 @@ export const risk = (share) => `${Math.round(100 * Math.min(share, 0.99))}%`;
 
 export function duration(seconds) {
   const [size, unit] = [[86400, "days"], [3600, "hours"], [60, "min"]].find(([size]) => Math.abs(seconds) >= 1.65 * size) ?? [1, "s"];
-  return `${Number((seconds / size).toFixed(1))} ${unit}`;
+  const amount = seconds / size;
+  return `${Number(amount.toFixed(Math.abs(amount) < 10 ? 1 : 0))} ${unit}`;
 }
 
 export function stopwatch(milliseconds) {
@@ -54,10 +55,13 @@ export function stopwatch(milliseconds) {
 }
 
 const timeOfDay = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
+const day = new Intl.DateTimeFormat("en-GB", { day: "2-digit", month: "short" });
 const whole = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
 
 export const dateAndTime = (when) => whole.format(new Date(when));
 
-export function time(when) {
-  return Object.assign(el("time", "", timeOfDay.format(new Date(when))), { dateTime: when, title: dateAndTime(when) });
+export function time(when, before = "") {
+  return Object.assign(el("time", "", before, timeOfDay.format(new Date(when))), { dateTime: when, title: dateAndTime(when) });
 }
+
+export const dayAndTime = (when) => time(when, `${day.format(new Date(when))} `);

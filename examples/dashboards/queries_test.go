@@ -1,0 +1,158 @@
+package dashboards
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"math"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"forewarn/internal/config"
+	"forewarn/internal/service"
+	"forewarn/internal/simulate"
+	"forewarn/internal/sink"
+	"forewarn/internal/testenv"
+)
+
+type record struct {
+	Time     string `json:"@timestamp"`
+	Event    struct{ Kind string }
+	Host     struct{ Name string }
+	Forewarn struct {
+		Risk         float64
+		LeadClass    string `json:"lead_class"`
+		FailureClass string `json:"failure_class"`
+		Alert        struct{ State string }
+		Phrase       struct{ Label string }
+		Location     struct{ Cabinet string }
+		Failure      []struct{ Predicted bool }
+	}
+}
+
+// deliver sends a simulated day to OpenSearch and to a file, and returns the file's records.
+func deliver(t *testing.T, url string) (records []record) {
+	var logs bytes.Buffer
+	start := time.Date(2024, 3, 4, 12, 0, 0, 0, time.UTC)
+	_, err := simulate.Run(t.Context(), simulate.Options{Format: "xc", Nodes: 384, Start: start, Days: 1, FailuresPerDay: 100, LinesPerSecond: 0.01, Seed: 5, Stream: &logs})
+	must(t, err)
+	logs.WriteString("\x01 not a log line")
+
+	path := filepath.Join(t.TempDir(), "records.jsonl")
+	cfg := &config.Config{StateDir: t.TempDir()}
+	cfg.Delivery.MinFree, cfg.Delivery.DrainTimeout = 1, 3*time.Minute
+	cfg.Delivery.Sinks = []sink.Settings{{File: &sink.FileSettings{Path: path}}, {Elasticsearch: &sink.ElasticsearchSettings{URL: url}}}
+	s, err := service.Open(cfg, slog.New(slog.NewTextHandler(t.Output(), nil)))
+	must(t, err)
+	s.Start()
+	must(t, s.IngestLines("console", "", strings.Split(logs.String(), "\n")))
+	must(t, s.Close(context.Background()))
+
+	text, err := os.ReadFile(path)
+	must(t, err)
+	for line := range strings.Lines(string(text)) {
+		records = append(records, record{})
+		must(t, json.Unmarshal([]byte(line), &records[len(records)-1]))
+	}
+	return records
+}
+
+// expectedBuckets says in Go, for each object, which buckets a record belongs in.
+func expectedBuckets(r *record) map[string][]string {
+	f, day, in := &r.Forewarn, " "+r.Time[:len(time.DateOnly)], map[string][]string{}
+	put := func(belongs bool, id, bucket string) {
+		if id = "forewarn-" + id; belongs && !slices.Contains(in[id], bucket) {
+			in[id] = append(in[id], bucket)
+		}
+	}
+	firing := f.Alert.State == "firing"
+	put(firing, "alerts", "")
+	put(firing, "alert-count", "")
+	put(firing, "lead", " "+f.LeadClass)
+	put(firing, "alerts-by-class", day+" "+f.FailureClass)
+	put(firing, "nodes", " "+r.Host.Name)
+	put(firing, "cabinets", " "+f.Location.Cabinet)
+	put(f.Alert.State == "expired", "false-alarms", "")
+	put(r.Event.Kind == "alert" && !firing, "outcomes", " "+f.Alert.State)
+	put(r.Event.Kind == "event" && f.Risk >= 0.5, "at-risk", "")
+	put(r.Event.Kind == "event", "lines", day+" "+f.Phrase.Label)
+	put(r.Event.Kind == "pipeline_error", "unparsed", "")
+	for _, failure := range f.Failure {
+		put(!failure.Predicted, "unpredicted", "")
+		put(true, "failures", fmt.Sprint(day, " ", failure.Predicted))
+	}
+	return in
+}
+
+func TestEveryQueryGivesWhatTheRecordsHold(t *testing.T) {
+	url := testenv.OpenSearch(t)
+	records := deliver(t, url)
+	objects := readObjects(t)
+	indices := url + "/" + objects[0].Attributes.Title
+	testenv.Request(t, http.MethodPost, indices+"/_refresh", "")
+
+	want := map[string]map[string][]*record{}
+	for i := range records {
+		for id, buckets := range expectedBuckets(&records[i]) {
+			if want[id] == nil {
+				want[id] = map[string][]*record{}
+			}
+			for _, key := range buckets {
+				want[id][key] = append(want[id][key], &records[i])
+			}
+		}
+	}
+	for _, o := range objects {
+		if o.Type != "search" && o.Type != "visualization" {
+			continue
+		}
+		var answer struct {
+			Aggregations bucket
+			Hits         struct {
+				Total struct{ Value int }
+				Hits  []struct{ Fields members }
+			}
+		}
+		must(t, json.Unmarshal(testenv.Request(t, http.MethodPost, indices+"/_search", o.request(t)), &answer))
+		if answer.Aggregations.Count = answer.Hits.Total.Value; answer.Hits.Total.Value == 0 {
+			t.Errorf("%s finds nothing", o.ID)
+			continue
+		}
+		leaves, wanted := answer.Aggregations.leaves(""), len(want[o.ID])
+		if o.ID == "forewarn-nodes" {
+			wanted = min(wanted, 20)
+		}
+		if len(leaves) != wanted {
+			t.Errorf("%s has %d buckets, not %d", o.ID, len(leaves), wanted)
+		}
+		for key, got := range leaves {
+			compare(t, o.ID+key, got, want[o.ID][key])
+		}
+		if answer.Hits.Hits[0].Fields["message"] == nil && slices.Contains(o.Attributes.Columns, "message") {
+			t.Errorf("%s shows only %v", o.ID, answer.Hits.Hits[0].Fields)
+		}
+	}
+}
+
+func compare(t *testing.T, name string, got bucket, want []*record) {
+	highest, hosts := 0.0, map[string]bool{}
+	for _, r := range want {
+		highest, hosts[r.Host.Name] = max(highest, r.Forewarn.Risk), true
+	}
+	if got.Count != len(want) {
+		t.Errorf("%s counts %d, not %d", name, got.Count, len(want))
+	}
+	if got.Max != nil && math.Abs(got.Max.Value-highest) > 1e-6 {
+		t.Errorf("%s has a highest risk of %v, not %v", name, got.Max.Value, highest)
+	}
+	if got.Cardinality != nil && int(got.Cardinality.Value) != len(hosts) {
+		t.Errorf("%s has %v nodes, not %d", name, got.Cardinality.Value, len(hosts))
+	}
+}

@@ -1,0 +1,139 @@
+# promtool test rules rules_test.yml
+rule_files: [rules.yml]
+evaluation_interval: 5m
+
+tests:
+  - name: trouble that lasts fires, and a moment of it does not
+    interval: 5m
+    input_series:
+      - {series: 'up{instance="good",job="forewarn"}', values: 1 0 1x4}
+      - {series: 'up{instance="bad",job="forewarn"}', values: 0x6}
+      - {series: 'forewarn_predicting{instance="good"}', values: 1 0 1x4}
+      - {series: 'forewarn_predicting{instance="bad"}', values: 0x6}
+      - {series: 'forewarn_quiet_feeds{instance="good"}', values: 0x6}
+      - {series: 'forewarn_quiet_feeds{instance="bad"}', values: 1x6}
+      - {series: 'forewarn_spool_full{instance="good"}', values: 0 1 0x4}
+      - {series: 'forewarn_spool_full{instance="bad"}', values: 1x6}
+      - {series: 'forewarn_receiver_failing{instance="good",receiver="pager"}', values: 0 1 0x4}
+      - {series: 'forewarn_receiver_failing{instance="bad",receiver="pager"}', values: 1x6}
+      - {series: 'forewarn_sink_failing{instance="good",sink="search"}', values: 1 1 0x4}
+      - {series: 'forewarn_sink_failing{instance="bad",sink="search"}', values: 1x6}
+      - {series: 'forewarn_slurm_failing{instance="good"}', values: 1 1 0x4}
+      - {series: 'forewarn_slurm_failing{instance="bad"}', values: 1x6}
+      - {series: 'forewarn_lag_seconds{instance="good"}', values: 900 900 2x4}
+      - {series: 'forewarn_lag_seconds{instance="bad"}', values: -3600x6}
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: ForewarnDown
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad, job: forewarn}
+            exp_annotations: {summary: "Forewarn does not answer, so no node is watched."}
+      - eval_time: 5m
+        alertname: ForewarnNotPredicting
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: "Forewarn has no model that raises alerts. Its /healthz says why."}
+      - eval_time: 5m
+        alertname: ForewarnFeedQuiet
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: "Logs have stopped reaching Forewarn, so failures may go unseen."}
+      - eval_time: 5m
+        alertname: ForewarnSpoolFull
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: "Forewarn refuses new logs. Repair its slowest sink, or free its disk."}
+      - eval_time: 5m
+        alertname: ForewarnReceiverFailing
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad, receiver: pager}
+            exp_annotations: {summary: "Forewarn cannot notify pager."}
+      - {eval_time: 5m, alertname: ForewarnSinkFailing}
+      - eval_time: 10m
+        alertname: ForewarnSinkFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad, sink: search}
+            exp_annotations: {summary: "Forewarn cannot deliver to search, and its spool is filling."}
+      - eval_time: 10m
+        alertname: ForewarnSlurmFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: "Slurm does not answer Forewarn, so no node is drained."}
+      - eval_time: 15m
+        alertname: ForewarnLagging
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: "Lines reach Forewarn over a minute from their own times. Check the senders, the clocks and timezone."}
+
+  - name: a loss fires and then clears, and a restart is no loss
+    interval: 5m
+    input_series:
+      - {series: 'forewarn_refused_chunks_total{instance="good"}', values: 3 3 0x12}
+      - {series: 'forewarn_refused_chunks_total{instance="bad"}', values: 0x14}
+      - {series: 'forewarn_listener_dropped_lines_total{instance="good"}', values: 0x14}
+      - {series: 'forewarn_listener_dropped_lines_total{instance="bad"}', values: 0 0 7x12}
+      - {series: 'forewarn_sink_dead_letters_total{instance="good",sink="search"}', values: 5x14}
+      - {series: 'forewarn_sink_dead_letters_total{instance="bad",sink="search"}', values: 0 0 1x12}
+      - {series: 'forewarn_lines_total{instance="good"}', values: 0+20x14}
+      - {series: 'forewarn_lines_total{instance="bad"}', values: 0+1000x14}
+      - {series: 'forewarn_unparsed_lines_total{instance="good"}', values: 0+10x14}
+      - {series: 'forewarn_unparsed_lines_total{instance="bad"}', values: 0+100x14}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: ForewarnLosingLogs
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: "Forewarn has lost log lines. Its log says which and why."}
+      - {eval_time: 40m, alertname: ForewarnLosingLogs}
+      - eval_time: 10m
+        alertname: ForewarnDeadLetters
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad, sink: search}
+            exp_annotations: {summary: "search has rejected documents. Mend the cause, then run forewarn resend."}
+      - eval_time: 1h
+        alertname: ForewarnUnparsedLines
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: "Over 5% of lines are in a format that Forewarn does not know."}
+
+  - name: drift needs enough cases, and outages count for nothing
+    interval: 5m
+    input_series:
+      - {series: 'forewarn_backtest_precision_ratio{instance="good"}', values: 0.9x99}
+      - {series: 'forewarn_backtest_precision_ratio{instance="few"}', values: 0.9x99}
+      - {series: 'forewarn_backtest_precision_ratio{instance="bad"}', values: 0.9x99}
+      - {series: 'forewarn_backtest_recall_ratio{instance="good"}', values: 0.8x99}
+      - {series: 'forewarn_backtest_recall_ratio{instance="few"}', values: 0.8x99}
+      - {series: 'forewarn_backtest_recall_ratio{instance="bad"}', values: 0.8x99}
+      - {series: 'forewarn_failures_total{instance="good",outcome="caught"}', values: 0 40x98}
+      - {series: 'forewarn_failures_total{instance="few",outcome="caught"}', values: 0 1x98}
+      - {series: 'forewarn_failures_total{instance="bad",outcome="caught"}', values: 0 10x98}
+      - {series: 'forewarn_failures_total{instance="good",outcome="missed"}', values: 0 12x98}
+      - {series: 'forewarn_failures_total{instance="few",outcome="missed"}', values: 0 4x98}
+      - {series: 'forewarn_failures_total{instance="bad",outcome="missed"}', values: 0 20x98}
+      - {series: 'forewarn_failures_total{instance="good",outcome="outage"}', values: 0 900x98}
+      - {series: 'forewarn_alerts_total{instance="good",state="cancelled"}', values: 0 900x98}
+      - {series: 'forewarn_alerts_total{instance="good",state="expired"}', values: 0 6x98}
+      - {series: 'forewarn_alerts_total{instance="few",state="expired"}', values: 0 4x98}
+      - {series: 'forewarn_alerts_total{instance="bad",state="expired"}', values: 0 15x98}
+      - {series: 'forewarn_parsed_lines_total{instance="good"}', values: 0+1000x99}
+      - {series: 'forewarn_parsed_lines_total{instance="bad"}', values: 0+1000x99}
+      - {series: 'forewarn_unknown_phrase_lines_total{instance="good"}', values: 0+20x99}
+      - {series: 'forewarn_unknown_phrase_lines_total{instance="bad"}', values: 0+300x99}
+    alert_rule_test:
+      - eval_time: 2h
+        alertname: ForewarnPrecisionDrift
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: "Far more of Forewarn's alerts are false than in its backtest. Train it on recent logs."}
+      - eval_time: 2h
+        alertname: ForewarnRecallDrift
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: "Forewarn misses far more failures than in its backtest. Train it on recent logs."}
+      - {eval_time: 2h, alertname: ForewarnUnknownPhrases}
+      - eval_time: 7h
+        alertname: ForewarnUnknownPhrases
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: "Over a fifth of lines are phrases that Forewarn's model has never seen. Train it on recent logs."}

@@ -1,0 +1,102 @@
+package status
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"forewarn/internal/health"
+)
+
+func kinds(entries []entry) string {
+	var words []string
+	for _, e := range entries {
+		words = append(words, e.Kind)
+	}
+	return strings.Join(words, " ")
+}
+
+// threeStories has a failure that was caught, one that was missed, a false alarm, and an alert that is still open.
+func threeStories() []string {
+	return slices.Concat(
+		[]string{console(2*time.Hour, "c0-0c0s1n0", omen)}, present(100*time.Minute), present(80*time.Minute),
+		[]string{
+			console(20*time.Minute, "c0-0c0s2n0", omen), console(19*time.Minute, "c0-0c0s2n0", death),
+			console(10*time.Minute, "c0-0c0s3n0", death), console(0, "c0-0c0s4n0", omen),
+		}, present(0))
+}
+
+func TestStatusTellsWhatHappened(t *testing.T) {
+	s := newSite(t)
+	if got := fetch[summary](s, "status"); got.Live.Precision != nil || got.Live.Recall != nil || got.LagSeconds != nil || got.Problems[0].Kind != noLogsYet {
+		t.Errorf("before any line: %+v", got)
+	}
+	s.ingest(threeStories()...)
+	got := fetch[summary](s, "status")
+	if live := got.Live; *live.Precision != 0.5 || *live.Recall != 0.5 || int(*live.MedianLeadSeconds) != 60 {
+		t.Errorf("the live score is %+v", live)
+	}
+	if got.OpenAlerts != 1 || got.Alerts[0].Node != "c0-0c0s4n0" || !got.Alerts[0].Expected.After(got.Alerts[0].Raised) {
+		t.Errorf("the alerts are %+v", got.Alerts)
+	}
+	if kinds(got.Recent) != "failed confirmed expired" || len(got.Notable) != 3 || len(got.Problems) != 1 {
+		t.Errorf("got %+v", got)
+	}
+
+	caught := fetch[timeline](s, "node?name=C0-0C0S2N0")
+	if caught.Condition != health.Down || kinds(caught.Entries) != "confirmed failed firing" || caught.Entries[2].Evidence[0].Message != omen {
+		t.Errorf("the node that failed has %+v", caught)
+	}
+	if open := fetch[timeline](s, "node?name=c0-0c0s4n0"); open.Alert == nil || open.Risk < 0.5 || kinds(open.Entries) != "firing line" {
+		t.Errorf("the node at risk has %+v", open)
+	}
+}
+
+func TestOnlyNodesAreListed(t *testing.T) {
+	s := newSite(t)
+	s.ingest(console(0, "c0-0c0s1n2", chatter), console(0, "c0-0c0s1", chatter), console(0, "login1", chatter),
+		console(0, "nid00006", chatter), console(0, "c0-0c0s1n2", "Sending ec_node_info with boot code 8 (NODE_INFO_OS_BOOT) for nid 6"))
+	got := fetch[machine](s, "nodes")
+	if !slices.Equal(got.Others, []string{"login1"}) || !slices.Equal(got.Cabinets[0].Nodes, []place{{"c0-0c0s1n2", 0, 1, 0, 2}}) || !got.Complete {
+		t.Errorf("got %+v", got)
+	}
+	if node := fetch[timeline](s, "node?name=nid00006"); node.Name != "c0-0c0s1n2" || *node.NID != 6 || node.Condition != health.Starting {
+		t.Errorf("got %+v", node)
+	}
+}
+
+func TestOddRequests(t *testing.T) {
+	s := newSite(t)
+	for _, path := range []string{"/api/v1/node", "/api/v1/node?name=" + url.QueryEscape("\xff<\x00"+strings.Repeat("c", 4000)), "/api/v2/status", "/status.go"} {
+		if code, _ := get(t, s.url+path); code != http.StatusNotFound {
+			t.Errorf("%.30s: got %d", path, code)
+		}
+	}
+	reply, err := http.Post(s.url+"/api/v1/status", "", nil)
+	must(t, err)
+	if must(t, reply.Body.Close()); reply.StatusCode != http.StatusMethodNotAllowed {
+		t.Errorf("a POST got %s", reply.Status)
+	}
+}
+
+// BenchmarkTwentyThousandNodes times what holds the service's lock, and then whole requests.
+func BenchmarkTwentyThousandNodes(b *testing.B) {
+	s := newSite(b)
+	s.ingest(crowd(20_000)...)
+	run := func(name string, work func()) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				work()
+			}
+		})
+	}
+	run("locked/overview", func() { s.service.Overview() })
+	run("locked/notable", func() { s.service.NotableNodes() })
+	run("locked/names", func() { s.service.NodeNames(maxNodes) })
+	for _, path := range []string{"/metrics", "/api/v1/status", "/api/v1/nodes"} {
+		run("get"+path, func() { get(b, s.url+path) })
+	}
+}
