@@ -62,10 +62,11 @@ func runAgent(ctx context.Context, path string, log *slog.Logger) error {
 	s := sidecar{config: cfg, service: core, listeners: agent.New(core, log), log: log}
 	s.monitor = status.NewMonitor(core, s.listeners.Stats, log)
 	core.Start()
-	s.applyMonitor()
 	learner := tutor{log: log}
 	defer learner.close()
-	err = s.listeners.Apply(cfg.Listen, func() error { return nil })
+	if err = s.listeners.Apply(cfg.Listen, func() error { return nil }); err == nil {
+		s.applyMonitor() // last, so that /readyz never answers before logs are taken
+	}
 	for err == nil && stopping.Err() == nil {
 		learner.apply(stopping, s.config)
 		select {
