@@ -26,8 +26,9 @@ export CGO_LDFLAGS := -L$(TENSORFLOW)/lib -Wl,-rpath,$(TENSORFLOW)/lib
 
 EDGE := bin/forewarn bin/out_forewarn.so
 FULL := bin/forewarn-tf bin/out_forewarn_tf.so
+RACE := bin/forewarn-race bin/out_forewarn_race.so
 
-.PHONY: build demo demo-live test lint starter clean $(EDGE) $(FULL)
+.PHONY: build demo demo-live test faults lint starter clean $(EDGE) $(FULL) $(RACE)
 
 build: $(EDGE) $(if $(HAVE_TENSORFLOW),$(FULL))
 ifeq ($(HAVE_TENSORFLOW),)
@@ -50,6 +51,12 @@ bin/forewarn-tf: $(INSTALL_TENSORFLOW)
 bin/out_forewarn_tf.so: $(INSTALL_TENSORFLOW)
 	go build -tags tensorflow -buildmode=c-shared -o $@ ./plugin
 
+bin/forewarn-race:
+	go build -race -o $@ ./cmd/forewarn
+
+bin/out_forewarn_race.so:
+	go build -race -buildmode=c-shared -o $@ ./plugin
+
 demo: bin/forewarn
 	@rm -rf bin/demo
 	bin/forewarn simulate --seed 42 --out bin/demo
@@ -62,6 +69,10 @@ demo-live: bin/forewarn
 
 test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_DEBIAN)
 	go test -tags tensorflow -timeout 20m ./...
+
+# A million lines through 50 faults, three times. It needs FLUENT_BIT; SEED chooses other faults.
+faults: .deps/opensearch/.installed
+	go test -count 1 -timeout 2h -v ./faults -full -seed $(or $(SEED),1)
 
 lint: $(INSTALL_TENSORFLOW) .deps/lint/.installed
 	go vet ./...

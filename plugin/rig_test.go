@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,8 +13,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/tinylib/msgp/msgp"
 
 	"forewarn/internal/testenv"
 )
@@ -43,8 +40,7 @@ type rig struct {
 func onBothHosts(t *testing.T, test func(*testing.T, *rig)) {
 	t.Run("host", func(t *testing.T) {
 		r := newRig(t)
-		r.program = r.path("host")
-		run(t, "cc", "-o", r.program, "testdata/host.c", "-ldl")
+		r.program = testenv.PluginHost(t)
 		test(t, r)
 	})
 	t.Run("fluent-bit", func(t *testing.T) { test(t, newRealRig(t)) })
@@ -99,10 +95,7 @@ func (r *rig) read(name string) string {
 	return string(text)
 }
 
-// section writes a classic section from settings that are separated by semicolons.
-func section(kind, settings string) string {
-	return "[" + kind + "]\n    " + strings.ReplaceAll(strings.TrimSuffix(settings, "; "), "; ", "\n    ") + "\n"
-}
+func section(kind, settings string) string { return testenv.Section(kind, settings) }
 
 func forewarn(settings string) string { return section("OUTPUT", "Name forewarn; Match *; "+settings) }
 
@@ -201,7 +194,7 @@ func (r *rig) awaitLog(text string, times int) {
 // send hands over one chunk. Fluent Bit passes the entries of a PackedForward message on untouched.
 func (r *rig) send(tag string, entries []byte) {
 	r.t.Helper()
-	message, chunks, answers := fmt.Appendf(nil, "%s %d\n%s", tag, len(entries), entries), r.chunks, r.answers
+	message, chunks, answers := testenv.HostMessage(tag, entries), r.chunks, r.answers
 	if r.real {
 		var connection net.Conn
 		r.await("the forward input", func() bool {
@@ -211,8 +204,7 @@ func (r *rig) send(tag string, entries []byte) {
 		defer connection.Close()
 		must(r.t, connection.SetDeadline(time.Now().Add(patience)))
 		r.sent++
-		message = msgp.AppendBytes(msgp.AppendString(msgp.AppendArrayHeader(nil, 3), tag), entries)
-		message, chunks, answers = msgp.AppendMapStrStr(message, map[string]string{"chunk": fmt.Sprint(r.sent)}), connection, connection
+		message, chunks, answers = testenv.ForwardMessage(tag, entries, fmt.Sprint(r.sent)), connection, connection
 	}
 	_, err := chunks.Write(message)
 	if err == nil {
@@ -231,13 +223,9 @@ func (r *rig) sendLog(lines []string, perChunk int) {
 	}
 }
 
-// tailed packs lines as tail does.
 func tailed(lines ...string) (entries []byte) {
-	now := time.Now()
 	for _, line := range lines {
-		entries = binary.BigEndian.AppendUint32(append(entries, "\x92\x92\xd7\x00"...), uint32(now.Unix()))
-		entries = append(binary.BigEndian.AppendUint32(entries, uint32(now.Nanosecond()|1)), "\x80\x81\xa3log"...)
-		entries = msgp.AppendString(entries, line)
+		entries = testenv.AppendTailed(entries, line, "", 0)
 	}
 	return entries
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Binary brings one of the files of "make build" up to date and returns its path: "forewarn", "out_forewarn.so",
-// "forewarn-tf" or "out_forewarn_tf.so".
+// Binary brings one of the Makefile's files under bin up to date and returns its path: "forewarn", "out_forewarn.so",
+// "forewarn-tf", "out_forewarn_tf.so", "forewarn-race" or "out_forewarn_race.so".
 func Binary(t testing.TB, name string) string {
 	t.Helper()
 	root := Root(t)

@@ -164,19 +164,25 @@ func (s *openSearch) await(t testing.TB, running bool) {
 }
 
 // Request sends JSON to OpenSearch and returns the reply, which must be a success.
-func Request(t testing.TB, method, address, body string) []byte {
+// It waits out the 503 that a search gets while an index is being created.
+func Request(t testing.TB, method, address, body string) (reply []byte) {
 	t.Helper()
-	request, err := http.NewRequest(method, address, strings.NewReader(body))
-	must(t, err)
-	request.Header.Set("Content-Type", "application/json")
-	request.Close = true
-	response, err := http.DefaultClient.Do(request)
-	must(t, err)
-	defer response.Body.Close()
-	reply, err := io.ReadAll(response.Body)
-	must(t, err)
-	if response.StatusCode/100 != 2 {
-		t.Fatalf("%s %s: %s: %s", method, address, response.Status, reply)
+	var status int
+	Eventually(t, "OpenSearch to answer other than 503", func() bool {
+		request, err := http.NewRequest(method, address, strings.NewReader(body))
+		must(t, err)
+		request.Header.Set("Content-Type", "application/json")
+		request.Close = true
+		response, err := http.DefaultClient.Do(request)
+		must(t, err)
+		defer response.Body.Close()
+		reply, err = io.ReadAll(response.Body)
+		must(t, err)
+		status = response.StatusCode
+		return status != http.StatusServiceUnavailable
+	})
+	if status/100 != 2 {
+		t.Fatalf("%s %s: %d: %s", method, address, status, reply)
 	}
 	return reply
 }

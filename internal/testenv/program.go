@@ -40,7 +40,10 @@ func Daemon(t testing.TB, cmd *exec.Cmd) (stop func(syscall.Signal)) {
 	output, err := os.Create(filepath.Join(t.TempDir(), "output"))
 	must(t, err)
 	defer output.Close()
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = output, output, &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	if cmd.Stdout == nil {
+		cmd.Stdout = output
+	}
+	cmd.Stderr, cmd.SysProcAttr = output, &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	must(t, cmd.Start())
 	var once sync.Once
 	stop = func(signal syscall.Signal) {
@@ -51,11 +54,17 @@ func Daemon(t testing.TB, cmd *exec.Cmd) (stop func(syscall.Signal)) {
 	}
 	t.Cleanup(func() {
 		if stop(syscall.SIGKILL); t.Failed() {
-			text, _ := os.ReadFile(output.Name())
+			text := Output(cmd)
 			t.Logf("%s said:\n%s", filepath.Base(cmd.Path), text[max(0, len(text)-4000):])
 		}
 	})
 	return stop
+}
+
+// Output returns what a Daemon has said so far.
+func Output(cmd *exec.Cmd) string {
+	text, _ := os.ReadFile(cmd.Stderr.(*os.File).Name())
+	return string(text)
 }
 
 // Eventually waits for something that another process does.

@@ -2,8 +2,8 @@
 // the same calls in the same order, flushes on a small coroutine stack, the same signal handlers, reload and daemon mode.
 //
 // Usage: host -e PLUGIN -c CLASSIC_CONFIG
-// Each chunk on standard input is "TAG LENGTH\n" and its bytes, and is answered with a newline. Every output gets
-// every chunk, once. An output named file appends the chunk to Path/File.
+// Each chunk on standard input is "TAG LENGTH\n" and its bytes, and is answered with y if every output took it,
+// or else n. Every output gets every chunk, once. An output named file appends the chunk to Path/File.
 #include <dlfcn.h>
 #include <poll.h>
 #include <signal.h>
@@ -94,11 +94,13 @@ static void stop_outputs(struct definition *definition, int reloading) {
 
 static char tag[256], *chunk;
 static size_t chunk_size;
+static int taken;
 
 static void flush_outputs(void) {
+	taken = 1;
 	for (struct section *s = sections; s < sections + section_count; s++) {
 		if (s->context) {
-			CALL("FLBPluginFlushCtx", (void *, void *, size_t, char *), s->context, chunk, chunk_size, tag);
+			taken &= CALL("FLBPluginFlushCtx", (void *, void *, size_t, char *), s->context, chunk, chunk_size, tag) == FLB_OK;
 		} else if (has(s, "name", "file")) {
 			char path[1024];
 			snprintf(path, sizeof path, "%s/%s", property("path", s), property("file", s));
@@ -125,7 +127,7 @@ static void take_chunk(void) {
 	free(coroutine.uc_stack.ss_sp);
 	memset(chunk, 0xc1, chunk_size); // the plugin may keep none of it
 	free(chunk);
-	putchar('\n');
+	putchar(taken ? 'y' : 'n');
 	fflush(stdout);
 }
 
