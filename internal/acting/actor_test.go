@@ -72,8 +72,8 @@ func (in *inbox) await(t *testing.T, texts ...string) {
 // desk is a started actor whose notices skip the spool.
 type desk struct {
 	*Actor
-	*inbox
-	pipe *pipeline.Pipeline
+	inbox *inbox
+	pipe  *pipeline.Pipeline
 }
 
 func newDesk(t *testing.T, s Settings) desk {
@@ -114,9 +114,9 @@ func TestWhoIsPaged(t *testing.T) {
 		},
 		Failures: []health.Failure{{Node: "surprise", Time: now}, {Node: "c3-0c0s0n1", Time: now}, {Node: "history", Time: now.Add(-time.Hour)}},
 	})
-	d.Actor.Close(context.Background())
-	if d.count() != 2 || d.count(`"prediction"`, `"place":"past"`) != 1 || d.count("surprise has failed", "no warning") != 1 {
-		t.Errorf("got %q", d.requests)
+	d.Close(context.Background())
+	if d.inbox.count() != 2 || d.inbox.count(`"prediction"`, `"place":"past"`) != 1 || d.inbox.count("surprise has failed", "no warning") != 1 {
+		t.Errorf("got %q", d.inbox.requests)
 	}
 	if stats := d.Stats(); stats.TooOld != 2 || stats.Starter != 1 || stats.Silenced != 2 {
 		t.Errorf("got %+v", stats)
@@ -131,12 +131,12 @@ func TestAQuietFeedPagesUnlessTheMachineIsSilenced(t *testing.T) {
 	}
 	d := newDesk(t, Settings{Feeds: feeds})
 	d.Tick()
-	d.await(t, "quiet_feed", `"state":"firing"`, "has taken no log line")
+	d.inbox.await(t, "quiet_feed", `"state":"firing"`, "has taken no log line")
 	now := time.Now()
 	d.env.Now = func() time.Time { return now }
 	d.Review([]parser.Record{{}}, new(pipeline.Output), d.pipe)
 	d.Tick()
-	d.await(t, "quiet_feed", `"state":"resolved"`)
+	d.inbox.await(t, "quiet_feed", `"state":"resolved"`)
 }
 
 func TestWhatIsNeverDrained(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
-	"forewarn/internal/spelling"
 	"forewarn/parser"
 )
 
@@ -74,7 +74,7 @@ func New(expectations []Expectation) (*Watch, error) {
 	for _, e := range expectations {
 		switch i := slices.Index(names, e.Format); {
 		case i < 0:
-			return nil, fmt.Errorf("there is no feed of the format %q: %s", e.Format, spelling.Suggest(e.Format, names))
+			return nil, fmt.Errorf("there is no feed of the format %q: use one of %s", e.Format, strings.Join(names, ", "))
 		case w.feeds[i].expected:
 			return nil, fmt.Errorf("the feed %q is given twice: remove one", e.Format)
 		case e.QuietAfter < 0:

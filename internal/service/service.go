@@ -108,6 +108,7 @@ func (s *Service) Close(ctx context.Context) error {
 	}
 	// A commit that still cannot be stored was never acknowledged, so its sender still has it.
 	if s.finishCommit() == nil {
+		s.enricher.actor.MarkDrained(s.enricher.pipeline)
 		s.checkpoint()
 	}
 	s.closeJournal()
