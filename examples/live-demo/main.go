@@ -115,7 +115,7 @@ func simulate(ctx context.Context, program, syslog string) error {
 		return err
 	}
 	defer connection.Close()
-	cmd := command(ctx, program, "simulate", "--live", "1", "--nodes", "1536", "--failures", "1500", "--rate", "100", "--seed", "42")
+	cmd := command(ctx, program, "simulate", "--live", "1", "--nodes", "1536", "--failures", "1500", "--rate", "100", "--seed", "18")
 	cmd.Stdout, cmd.Stderr = connection, os.Stderr
 	return cmd.Run()
 }

@@ -1,14 +1,21 @@
 package status
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/url"
+	"os/exec"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"forewarn/internal/backtest"
 	"forewarn/internal/health"
+	"forewarn/internal/simulate"
+	"forewarn/internal/testenv"
 )
 
 func kinds(entries []entry) string {
@@ -52,6 +59,49 @@ func TestStatusTellsWhatHappened(t *testing.T) {
 	}
 	if open := fetch[timeline](s, "node?name=c0-0c0s4n0"); open.Alert == nil || open.Risk < 0.5 || kinds(open.Entries) != "firing line" {
 		t.Errorf("the node at risk has %+v", open)
+	}
+}
+
+func TestTheLiveScoreAgreesWithTheBacktest(t *testing.T) {
+	lines := untilNow(t, 48, simulate.Options{Format: "xc", Nodes: 384, FailuresPerDay: 100, Seed: 11})
+	evaluate := exec.Command(testenv.Binary(t, "forewarn"), "evaluate", "-", "--json")
+	evaluate.Stdin = strings.NewReader(strings.Join(lines, "\n"))
+	report, err := evaluate.Output()
+	must(t, err)
+	var want backtest.Score
+	must(t, json.Unmarshal(report, &want))
+
+	s := newSite(t)
+	s.ingest(append(lines, present(-time.Hour)...)...) // which ends every alert
+	got := fetch[summary](s, "status").Live
+	if want.True < 50 || got.Caught != want.True || got.Failures != want.Failures || got.False != int(want.False) {
+		t.Errorf("live: %+v\nbacktest: %+v", got, want)
+	}
+}
+
+// This is for the race detector too.
+func TestViewersBesideIngestion(t *testing.T) {
+	s, lines := newSite(t), untilNow(t, 3, simulate.Options{Format: "xc", Nodes: 96, FailuresPerDay: 96, Seed: 1})
+	s.ingest(present(4 * time.Hour)...)
+	var viewers sync.WaitGroup
+	var done atomic.Bool
+	for _, path := range []string{"/metrics", "/api/v1/status", "/api/v1/nodes", "/api/v1/node?name=c0-0c2s0n0"} {
+		viewers.Go(func() {
+			for !done.Load() {
+				if code, body := get(t, s.url+path); code != http.StatusOK {
+					t.Errorf("%s: %d %s", path, code, body)
+					return
+				}
+			}
+		})
+	}
+	for chunk := range slices.Chunk(lines, len(lines)/20) {
+		s.ingest(chunk...)
+	}
+	done.Store(true)
+	viewers.Wait()
+	if got, want := fetch[summary](s, "status").Lines, int64(len(lines)+9); got != want {
+		t.Errorf("%d lines were taken, not %d", got, want)
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 
 func startBrowser(t *testing.T) *rod.Browser {
 	process := launcher.New().Bin(string(testenv.Chromium(t))).Leakless(false).NoSandbox(os.Geteuid() == 0).
-		Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
+		Set("disable-gpu").Set("disable-quic").Set("disable-component-update").Set("hide-scrollbars")
 	address, err := process.Launch()
 	must(t, err)
 	browser := rod.New().ControlURL(address).NoDefaultDevice()

@@ -25,6 +25,10 @@ func overloaded(t *testing.T) (url string) {
 	return server.URL
 }
 
+func withImpatientFeed(c *config.Config) {
+	c.Acting.Feeds = []feed.Expectation{{Format: feed.All, QuietAfter: time.Millisecond}}
+}
+
 func TestProbesTellTheTruth(t *testing.T) {
 	for _, c := range []struct {
 		want           problemKind
@@ -37,9 +41,7 @@ func TestProbesTellTheTruth(t *testing.T) {
 		{futureLogs, func(*config.Config) {}, -time.Hour, true, true},
 		{noModel, func(c *config.Config) { c.Model = filepath.Join(c.StateDir, "absent") }, 0, false, true},
 		{spoolFull, func(c *config.Config) { c.Delivery.MinFree = 1 << 60 }, 0, false, false},
-		{feedQuiet, func(c *config.Config) {
-			c.Acting.Feeds = []feed.Expectation{{Format: feed.All, QuietAfter: time.Millisecond}}
-		}, 0, false, true},
+		{feedQuiet, withImpatientFeed, 0, false, true},
 		{sinkFailing, func(c *config.Config) {
 			c.Delivery.Sinks = []sink.Settings{{Elasticsearch: &sink.ElasticsearchSettings{URL: overloaded(t)}}}
 		}, 0, false, true},

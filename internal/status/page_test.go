@@ -23,14 +23,14 @@ func TestPage(t *testing.T) {
 func showsASimulatedMachine(t *testing.T, browser *rod.Browser) {
 	s := newSite(t)
 	s.ingest(untilNow(t, 2, simulate.Options{Format: "xc", Nodes: 1536, FailuresPerDay: 1200, LinesPerSecond: 4, Seed: 7})...)
-	want := fetch[summary](s, "status")
-	if want.OpenAlerts == 0 || want.Live.Caught == 0 {
-		t.Fatalf("there is nothing to show: %+v", want.Live)
+	if fetch[summary](s, "status").OpenAlerts == 0 { // that depends on the model, and on chance
+		s.ingest(console(0, "c0-0c0s0n1", omen))
 	}
+	want := fetch[summary](s, "status")
 	p := openTab(t, browser, s.url)
-	p.expect("#census", "nodes, 8 cabinets")
+	p.expect("#census", "8 cabinets")
 	p.expect(".banner.starter_model", "forewarn train")
-	p.expect("#figures", fmt.Sprintf("%d of %d failures", want.Live.Caught, want.Live.Failures))
+	p.expect("#figures", fmt.Sprintf("Open alerts%d", want.OpenAlerts))
 	must(t, p.find(".alert-card").Click(proto.InputMouseButtonLeft, 1))
 	p.expect("#node h2", want.Alerts[0].Node)
 	p.find("#node .evidence code")
@@ -93,10 +93,12 @@ func placesEveryKindOfName(t *testing.T, browser *rod.Browser) {
 	for i := range 300 {
 		lines = append(lines, console(age, fmt.Sprintf("x3000c0s%db%dn0", 1+i%19*2, i%5), chatter), console(age, fmt.Sprint("login", i), chatter))
 	}
-	s := newSite(t)
+	s := newSite(t, withBacktest(t), withImpatientFeed)
 	s.ingest(append(lines, console(age, "c0-0c0s9999n0", chatter), console(age, "login7", omen), console(age, "x1001c5s2b1n0", death))...)
 	p := openTab(t, browser, s.url)
 	p.expect(".banner.old_logs", "3 days")
+	p.expect(".banner.critical.feed_quiet", "may not be")
+	p.expect("#figures", "backtest 90%")
 	if got := p.eval(`[...document.querySelectorAll("canvas")].map((c) => c.ariaLabel)`); got != "x1000: 256 nodes,x1001: 256 nodes,x3000: 95 nodes,other hosts: 301 nodes" {
 		t.Errorf("the machine is %s", got)
 	}
