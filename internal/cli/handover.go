@@ -10,8 +10,12 @@ import (
 	"forewarn/model/tensorflow"
 )
 
-// trainerName is this program built with libtensorflow.
-const trainerName = "forewarn-tf"
+const (
+	// trainerName is this program built with libtensorflow.
+	trainerName = "forewarn-tf"
+	// bundleFolder is where docs/install.md has the trainer bundle unpacked.
+	bundleFolder = "/opt/forewarn-trainer/bin"
+)
 
 // needTensorFlow returns if this build links libtensorflow. Otherwise the process becomes forewarn-tf, with the same arguments.
 func needTensorFlow(work string) error {
@@ -20,8 +24,9 @@ func needTensorFlow(work string) error {
 	}
 	trainer, err := findTrainer()
 	if err != nil {
-		return fmt.Errorf("%s needs libtensorflow, and %s is neither beside this program nor on the PATH: "+
-			"run `make build` on a machine with micromamba, mamba or conda, or with LIBTENSORFLOW set", work, trainerName)
+		return fmt.Errorf("%s needs libtensorflow, and %s is not beside this program, on the PATH or in %s: "+
+			"unpack this release's trainer bundle with `tar -C /opt -xf forewarn-trainer-*.tar.gz`, or anywhere and put its bin on the PATH; "+
+			"in a checkout, run `make build` with micromamba or conda on the PATH", work, trainerName, bundleFolder)
 	}
 	// oneDNN slows graphs as small as ours, and libtensorflow reads this as it loads. The user's own setting comes first and wins.
 	environment := append(os.Environ(), "TF_ENABLE_ONEDNN_OPTS=0")
@@ -36,8 +41,10 @@ func findTrainer() (string, error) {
 	if filepath.Base(self) == trainerName { // a copy of the plain build would hand over to itself for ever
 		return "", os.ErrNotExist
 	}
-	if beside, err := exec.LookPath(filepath.Join(filepath.Dir(self), trainerName)); err == nil {
-		return beside, nil
+	for _, folder := range []string{filepath.Dir(self), "" /* the PATH */, bundleFolder} {
+		if trainer, err := exec.LookPath(filepath.Join(folder, trainerName)); err == nil {
+			return trainer, nil
+		}
 	}
-	return exec.LookPath(trainerName)
+	return "", os.ErrNotExist
 }

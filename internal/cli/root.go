@@ -13,6 +13,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "forewarn",
 		Short:         "Forewarn reads Cray logs and says which node will fail, and how soon",
+		Version:       versionLine(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

@@ -13,5 +13,5 @@ const Available = false
 
 // Load always fails in this build.
 func Load([]byte) (engine.Graph, error) {
-	return nil, errors.New("this build has no TensorFlow engine: use forewarn-tf or out_forewarn_tf.so, which `make build` writes to bin/")
+	return nil, errors.New("this build has no TensorFlow engine: use forewarn-tf or out_forewarn_tf.so, from the trainer bundle or `make build`")
 }
