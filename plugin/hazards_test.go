@@ -114,7 +114,7 @@ func TestAnotherOutputFlowsWhileOursIsStuck(t *testing.T) {
 		url, settings, logged string
 		exitWithin            time.Duration
 	}{
-		"the store hangs":   {"http://" + silent.Addr().String(), "", "documents stay in the spool", 15 * time.Second},
+		"the store hangs":   {"http://" + silent.Addr().String(), "", "documents stay in the spool", 7 * time.Second},
 		"the spool is full": {failing.URL, "spool_size: 1MiB", "the spool is full", 5 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -177,6 +177,36 @@ func TestCloseDrainsHealthySinksAndLeavesDeadOnes(t *testing.T) {
 	}
 }
 
+type pingable struct {
+	faulty
+	ping func(context.Context) error
+}
+
+func (p *pingable) Ping(ctx context.Context) error { return p.ping(ctx) }
+
+func TestCloseTellsAHungStoreFromASlowOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const fluentBitsGrace = 5 * time.Second
+		after := func(wait time.Duration) func(context.Context) error {
+			return func(ctx context.Context) error { time.Sleep(wait); return ctx.Err() }
+		}
+		closing := func(store *pingable) time.Duration {
+			d := startedWith(t, t.TempDir(), logger(t), both("store", store))
+			check(t, d.Append(numbered(1, 10)))
+			began := time.Now()
+			check(t, d.Close(t.Context()))
+			return time.Since(began)
+		}
+		if took := closing(&pingable{faulty{fault: hang}, hang}); took >= fluentBitsGrace {
+			t.Errorf("a hung store delayed the stop by %v", took)
+		}
+		slow := &pingable{faulty{fault: after(7 * time.Second)}, after(time.Second)}
+		if closing(slow); slow.got.Load() != 11 {
+			t.Errorf("a slow store got %d documents", slow.got.Load())
+		}
+	})
+}
+
 type syncBuffer struct {
 	sync.Mutex
 	strings.Builder

@@ -20,7 +20,14 @@ const (
 	drainAttempts   = 3
 	healthyPatience = 8 * time.Second
 	failingPatience = 2 * time.Second
+	// A sink that can be pinged is dead sooner: when an attempt, and then a ping, have each had no answer for this long.
+	pingPatience = 2 * time.Second
 )
+
+// pinger is a sink that can tell a hung destination from a slow one, while it is sending.
+type pinger interface {
+	Ping(ctx context.Context) error
+}
 
 var errGaveUp = errors.New("gave up on a dead sink")
 
@@ -64,21 +71,32 @@ func (r *route) pause(ctx context.Context, wait time.Duration) bool {
 	return ctx.Err() == nil
 }
 
-// attempt cuts try short when it has taken longer than patience and the spool is being drained.
+// attempt cuts try short when it hangs and the spool is being drained.
 func (r *route) attempt(ctx context.Context, patience time.Duration, try func(context.Context) error) (hung bool, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	watchdog := time.AfterFunc(patience, func() {
-		select {
-		case <-r.draining.Done():
-			cancel()
-		case <-ctx.Done():
-		}
-	})
-	defer watchdog.Stop()
+	whenDraining := func(wait time.Duration, isDead func() bool) *time.Timer {
+		return time.AfterFunc(wait, func() {
+			select {
+			case <-r.draining.Done():
+				if isDead() {
+					cancel()
+				}
+			case <-ctx.Done():
+			}
+		})
+	}
+	defer whenDraining(patience, func() bool { return true }).Stop()
+	if to, ok := r.destination.Events.(pinger); ok {
+		defer whenDraining(pingPatience, func() bool {
+			ctx, cancel := context.WithTimeout(ctx, pingPatience)
+			defer cancel()
+			return guard.Func(func() error { return to.Ping(ctx) })() != nil
+		}).Stop()
+	}
 	err = guard.Func(func() error { return try(ctx) })()
 	if hung = err != nil && ctx.Err() != nil; hung {
-		err = fmt.Errorf("no answer within %v: %w", patience, err)
+		err = fmt.Errorf("no answer in time for the stop: %w", err)
 	}
 	return hung, err
 }

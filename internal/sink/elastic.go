@@ -157,6 +157,12 @@ func (e *elastic) Check(ctx context.Context) error {
 	return err
 }
 
+// Ping takes any reply as a sign of life, and may run beside Send.
+func (e *elastic) Ping(ctx context.Context) error {
+	_, err := e.client.do(ctx, http.MethodGet, "/", nil)
+	return err
+}
+
 func (e *elastic) Close() error {
 	e.client.http.CloseIdleConnections()
 	return nil
