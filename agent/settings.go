@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"forewarn/internal/forward"
+	"forewarn/internal/kafka"
 	"forewarn/internal/secret"
 	"forewarn/internal/tlsconf"
 )
@@ -20,6 +21,7 @@ import (
 type Settings struct {
 	Forward []ForwardListener `yaml:"forward"`
 	Syslog  []SyslogListener  `yaml:"syslog"`
+	Kafka   *kafka.Source     `yaml:"kafka"` // read by the service itself, since it decides which nodes are this agent's
 }
 
 // ForwardListener takes Fluent Bit's and Fluentd's Forward protocol.
@@ -62,11 +64,11 @@ type endpoint struct {
 // Validate checks the listeners and reads their TLS files. It binds nothing.
 func (s Settings) Validate() error {
 	_, err := s.endpoints()
-	return err
+	return cmp.Or(err, s.Kafka.Validate())
 }
 
 func (s Settings) endpoints() ([]*endpoint, error) {
-	if len(s.Forward)+len(s.Syslog) == 0 {
+	if len(s.Forward)+len(s.Syslog) == 0 && s.Kafka == nil {
 		s = Settings{Forward: []ForwardListener{{}}, Syslog: []SyslogListener{{}}}
 	}
 	var all []*endpoint

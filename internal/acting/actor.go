@@ -139,6 +139,13 @@ func (a *Actor) MarkDrained(pipe Pipeline) bool {
 	return len(nodes) > 0
 }
 
+// Share says which of a topic's partitions this agent holds.
+func (a *Actor) Share(held []int32, partitions int) {
+	if a.drainer != nil {
+		a.drainer.SetShare(drain.Share{Held: held, Partitions: partitions})
+	}
+}
+
 // Review takes what the pipeline made of some records, and gives its fresh alerts their jobs.
 func (a *Actor) Review(records []parser.Record, out *pipeline.Output, pipe Pipeline) {
 	a.feeds.Hear(records, a.env.Now())

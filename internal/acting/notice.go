@@ -59,7 +59,7 @@ func (a *Actor) AppendNotices(dst *document.Batch, out *pipeline.Output, pipe Pi
 			confirmed[alert.NewID(changed.Node, changed.Changed)] = changed.ID
 		}
 	}
-	for _, failure := range out.Failures {
+	for _, failure := range out.Paged() {
 		item := a.failureItem(failure)
 		item.Confirms = confirmed[alert.NewID(failure.Node, failure.Time)]
 		add(item, false)

@@ -45,6 +45,9 @@ func (a *Actor) Tick() {
 	a.notifier.SetQuiet(items)
 }
 
+// StandBy comes before Tick while no line is due, as in an agent that holds no partition.
+func (a *Actor) StandBy() { a.feeds.Begin(nil, a.env.Now()) }
+
 // awaitingSlurm is true just after a start, while a reservation of the whole machine may be unknown.
 func (a *Actor) awaitingSlurm() bool {
 	return a.drainer != nil && a.cluster().Polled.IsZero() && a.env.Now().Sub(a.started) < firstPollWait

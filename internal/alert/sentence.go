@@ -34,7 +34,7 @@ func (a *Alert) Sentence() string {
 // FailureSentence says a failure in words.
 func FailureSentence(f health.Failure) string {
 	sentence := fmt.Sprintf("%s has failed, from %s", placed(f.Node), cause(f.Class))
-	if !f.Predicted {
+	if !f.Predicted && !f.Elsewhere {
 		sentence += ", with no warning"
 	}
 	if f.Operator {

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -25,8 +26,8 @@ func agentCommand() *cobra.Command {
 	var path string
 	cmd := &cobra.Command{
 		Use:   "agent [--config FILE]",
-		Short: "Predict failures from logs that arrive over Forward or syslog",
-		Long: "Predict failures from logs that arrive over Forward or syslog, and deliver the enriched records and alerts.\n\n" +
+		Short: "Predict failures from logs that arrive over Forward, syslog or Kafka",
+		Long: "Predict failures from logs that arrive over Forward, syslog or Kafka, and deliver the enriched records and alerts.\n\n" +
 			"Without --config it takes Forward on 127.0.0.1:24224 and syslog on 127.0.0.1:5140, and prints JSON lines.\n" +
 			"The status page and /metrics are on http://" + monitor.DefaultAddress + "/ unless the configuration says otherwise.\n" +
 			"SIGHUP reloads the configuration. SIGTERM stores and delivers what has arrived, then stops.",
@@ -59,12 +60,12 @@ func runAgent(ctx context.Context, path string, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	s := sidecar{config: cfg, service: core, listeners: agent.New(core, log), log: log}
+	s := sidecar{config: cfg, service: core, listeners: agent.New(core, log), leaveGroup: func() {}, log: log}
 	s.monitor = status.NewMonitor(core, s.listeners.Stats, log)
 	core.Start()
 	learner := tutor{log: log}
 	defer learner.close()
-	if err = s.listeners.Apply(cfg.Listen, func() error { return nil }); err == nil {
+	if err = s.listeners.Apply(cfg.Listen, s.joinGroup); err == nil {
 		s.applyMonitor() // last, so that /readyz never answers before logs are taken
 	}
 	for err == nil && stopping.Err() == nil {
@@ -92,21 +93,33 @@ func loadAgentConfig(path string) (*config.Config, error) {
 
 // sidecar is a running agent.
 type sidecar struct {
-	config    *config.Config
-	service   *service.Service
-	listeners *agent.Agent
-	monitor   *monitor.Monitor
-	log       *slog.Logger
+	config     *config.Config
+	service    *service.Service
+	listeners  *agent.Agent
+	leaveGroup func()
+	monitor    *monitor.Monitor
+	log        *slog.Logger
 }
 
 func (s *sidecar) reload(path string) error {
 	cfg, err := loadAgentConfig(path)
 	if err == nil {
-		err = s.listeners.Apply(cfg.Listen, func() error { return s.service.Reload(cfg) })
+		err = s.listeners.Apply(cfg.Listen, func() error {
+			s.leaveGroup()
+			return errors.Join(s.service.Reload(cfg), s.joinGroup())
+		})
 	}
 	if err == nil {
 		s.config = cfg
 		s.applyMonitor()
+	}
+	return err
+}
+
+func (s *sidecar) joinGroup() error {
+	leave, err := s.service.Consume()
+	if err == nil {
+		s.leaveGroup = sync.OnceFunc(leave)
 	}
 	return err
 }
@@ -117,6 +130,7 @@ func (s *sidecar) applyMonitor() { s.monitor.Apply(cmp.Or(s.config.Monitor, new(
 // stop gives the listeners at most half of drain_timeout, so that the sinks have time too.
 func (s *sidecar) stop(ctx context.Context) error {
 	s.monitor.Close()
+	s.leaveGroup()
 	timeout := cmp.Or(s.config.Delivery.DrainTimeout, delivery.DefaultDrainTimeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

@@ -25,7 +25,7 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [--config FILE] [--fluent-bit FILE]",
 		Short: "Validate a configuration, try its sinks, and find risky Fluent Bit settings",
-		Long: "Validate a configuration, load its model, catalog and node maps, and try each sink, each receiver and Slurm.\n" +
+		Long: "Validate a configuration, load its model, catalog and node maps, and try Kafka, each sink, each receiver and Slurm.\n" +
 			"With --fluent-bit, also find mistyped keys and settings that lose logs there.\nErrors give a non-zero exit status; warnings do not.\n\n" +
 			"It stores nothing and binds no port, so it can run beside a live agent.",
 		Args: cobra.NoArgs,
@@ -92,6 +92,9 @@ func (c *checklist) checkConfig(ctx context.Context, path string) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, sinkCheckTimeout)
 	defer cancel()
+	if source := cfg.Listen.Kafka; source != nil {
+		c.passes("source "+source.Name(), source.Check(ctx))
+	}
 	for _, result := range delivery.Check(ctx, cfg.Delivery) {
 		c.passes("sink "+result.Sink, result.Err)
 	}
@@ -109,6 +112,9 @@ func (c *checklist) checkActing(ctx context.Context, settings acting.Settings, z
 
 // checkModel returns the site rules that the model was trained with.
 func (c *checklist) checkModel(cfg *config.Config) []byte {
+	if cfg.RouteOnly {
+		return nil
+	}
 	m, err := model.Load(cfg.Model, cfg.Engine)
 	if err != nil {
 		c.passes("model", err)

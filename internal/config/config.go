@@ -24,6 +24,8 @@ type Config struct {
 	Model   string        `yaml:"model"`
 	Engine  string        `yaml:"engine"`
 	Actions alert.Actions `yaml:"actions"`
+	// RouteOnly makes an edge: it loads no model, and adds to each line what the agents behind a Kafka topic need.
+	RouteOnly bool `yaml:"route_only"`
 
 	StateDir string             `yaml:"state_dir"`
 	Only     document.Selection `yaml:"only"`

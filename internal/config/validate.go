@@ -2,9 +2,12 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
+	"forewarn/internal/document"
+	"forewarn/internal/sink"
 	"forewarn/model"
 )
 
@@ -21,5 +24,18 @@ func (c *Config) validate(offline bool) error {
 	if err := cmp.Or(c.Site.validate(), c.Only.Validate()); err != nil || offline {
 		return err
 	}
-	return cmp.Or(c.Delivery.Validate(), c.Acting.Validate(), c.Learning.Validate(), c.Listen.Validate(), c.Monitor.Validate())
+	return cmp.Or(c.Delivery.Validate(), c.Acting.Validate(), c.Learning.Validate(), c.Listen.Validate(), c.Monitor.Validate(), c.validateKafka())
+}
+
+func (c *Config) validateKafka() error {
+	source := c.Listen.Kafka
+	switch {
+	case c.RouteOnly && cmp.Or(c.Only, document.All) != document.All:
+		return fmt.Errorf("route_only must pass on every line: move only: %s to the agents that read the topic", c.Only)
+	case c.Learning.Enabled && (c.RouteOnly || source != nil):
+		return errors.New("learning needs a model and the whole machine's logs, so it cannot go with route_only or listen.kafka: run \"forewarn train\" on the log files")
+	case slices.ContainsFunc(c.Delivery.Sinks, func(s sink.Settings) bool { return source.Feeds(s.Kafka) }):
+		return fmt.Errorf("the topic %q is both read and written, so its lines would go round for ever: give the sink another", source.Topic)
+	}
+	return nil
 }

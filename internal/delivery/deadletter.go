@@ -31,6 +31,13 @@ func newDeadLetters(stateDir string, s Settings) *deadLetters {
 	return &deadLetters{filepath.Join(stateDir, "dead-letters.jsonl"), s.DeadLetterSize, s.MinFree}
 }
 
+// SetAside keeps lines about input that could not be read, in a file of their own, which no sink waits for.
+func (d *Delivery) SetAside(lines []byte) (path string, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), lockRetry)
+	defer cancel()
+	return d.badInput.path, d.badInput.add(ctx, lines)
+}
+
 // lettersFor returns the lines that record a batch's rejections.
 func lettersFor(sinkName string, batch *document.Batch, rejections []sink.Rejection) (lines []byte) {
 	reasons := make(map[document.ID]string, len(rejections))

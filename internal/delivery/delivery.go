@@ -35,6 +35,7 @@ type Delivery struct {
 	routes   []*route
 	log      *slog.Logger
 	refusals *trouble
+	badInput *deadLetters
 
 	drain, abort context.CancelFunc
 	running      sync.WaitGroup
@@ -82,6 +83,7 @@ func open(stateDir string, s Settings, destinations []sink.Destination, log *slo
 	draining, d.drain = context.WithCancel(context.Background())
 	d.aborted, d.abort = context.WithCancel(context.Background())
 	letters := newDeadLetters(stateDir, s)
+	d.badInput = &deadLetters{filepath.Join(stateDir, "bad-messages.jsonl"), s.DeadLetterSize, s.MinFree}
 	for i, cursor := range store.Cursors() {
 		d.routes = append(d.routes, newRoute(draining, destinations[i], store, cursor, letters, log))
 	}
@@ -112,6 +114,12 @@ func (d *Delivery) Append(commit Commit) error {
 	}
 	d.refusals.succeeded()
 	return nil
+}
+
+// Receipt returns a function that reports whether every sink has had all that is appended by now.
+func (d *Delivery) Receipt() (delivered func() bool) {
+	end := d.spool.End()
+	return func() bool { return d.spool.Passed(end) }
 }
 
 // Recover calls each with the last checkpoint, if there is one, and then with the State of every later commit.

@@ -28,7 +28,7 @@ type Settings struct {
 const DefaultDrainTimeout = 30 * time.Second
 
 // ErrNoSink is returned by Open. Validate allows it, since offline commands read the same configuration.
-var ErrNoSink = errors.New("there is nowhere to deliver: list a file, elasticsearch or forward under sinks, or give the plugin a file or url")
+var ErrNoSink = errors.New("there is nowhere to deliver: list a file, elasticsearch, forward or kafka under sinks, or give the plugin a file or url")
 
 func (s *Settings) withDefaults() Settings {
 	return Settings{

@@ -49,6 +49,7 @@ func (s Selection) Includes(event *pipeline.Event) bool {
 type Encoder struct {
 	selection Selection
 	clock     clock
+	routed    bool
 
 	model       *model.Model // whose texts follow
 	modelMember []byte
@@ -63,7 +64,7 @@ func (e *Encoder) Events(dst *Batch, records []parser.Record, ids []ID, out *pip
 	if e.selection == AlertsOnly {
 		return
 	}
-	if e.model != out.Model {
+	if e.routed = out.Routed; e.model != out.Model {
 		e.model, e.modelMember = out.Model, nil
 		if m := out.Model; m != nil {
 			e.modelMember, e.leadClasses = appendModel(nil, m.ID, m.Starter), m.LeadClasses.Names()
@@ -115,6 +116,9 @@ func (e *Encoder) appendEvent(b []byte, record *parser.Record, event *pipeline.E
 	if len(event.Subjects) > 0 || len(event.Failures) > 0 {
 		b = appendNotice(b, event)
 	}
+	if e.routed {
+		b = appendRoute(b, record, event)
+	}
 	if record.Session != "" {
 		b = AppendString(append(b, `,"session":`...), record.Session)
 	}
@@ -161,11 +165,26 @@ func appendNotice(b []byte, event *pipeline.Event) []byte {
 			b = AppendString(append(b, `{"node":`...), failure.Node)
 			b = AppendString(append(b, `,"class":`...), string(failure.Class))
 			b = strconv.AppendBool(append(b, `,"possibly_operator":`...), failure.Operator)
-			b = append(strconv.AppendBool(append(b, `,"predicted":`...), failure.Predicted), "},"...)
+			if !failure.Elsewhere {
+				b = strconv.AppendBool(append(b, `,"predicted":`...), failure.Predicted)
+			}
+			b = append(b, "},"...)
 		}
 		b[len(b)-1] = ']'
 	}
 	return b
+}
+
+func appendRoute(b []byte, record *parser.Record, event *pipeline.Event) []byte {
+	b = append(append(b, `,"route":{"format":"`...), record.Format.String()...)
+	b = appendInt(append(b, `","crowd":`...), int(event.Crowd))
+	if record.Undated {
+		b = append(b, `,"undated":true`...)
+	}
+	if event.Outage {
+		b = append(b, `,"outage":true`...)
+	}
+	return append(b, '}')
 }
 
 func appendOutlook(b []byte, p model.Prediction, leadClass string) []byte {

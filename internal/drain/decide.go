@@ -42,6 +42,12 @@ func (d *Drainer) settle(ctx context.Context) {
 			}
 			p = d.plan(c)
 		}
+		if p.drain && d.awaitTurn(ctx) {
+			if fresh = d.poll(ctx); !fresh {
+				break
+			}
+			p = d.plan(c)
+		}
 		if !d.isOpen(c) {
 			continue
 		}

@@ -63,6 +63,7 @@ type Drainer struct {
 	open    map[string]Case // by node
 	drained []string        // nodes of open alerts, not yet collected
 	stats   Stats
+	share   Share
 }
 
 // New checks the settings. It touches neither Slurm nor the disk.

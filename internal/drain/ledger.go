@@ -17,6 +17,8 @@ type ledger struct {
 	Signalled map[string]time.Time `json:"signalled"` // by job
 	// Lost is when an unreadable ledger was replaced. The hour before it may have been spent.
 	Lost time.Time `json:"lost,omitzero"`
+
+	observed time.Time // the poll before
 }
 
 type act struct {
@@ -42,10 +44,14 @@ func orEmpty(m map[string]time.Time) map[string]time.Time {
 func (l *ledger) observe(cluster *slurm.Cluster) {
 	now := cluster.Polled
 	for node := range cluster.Nodes() {
+		if node.Ours && l.Out[node.Name()].Before(l.observed) { // another agent's drain, which spends the same hour
+			l.Acts = append(l.Acts, act{Time: now, Node: node.Name(), Drained: true})
+		}
 		if node.State == slurm.Drained || node.State == slurm.Down {
 			l.Out[node.Name()] = now
 		}
 	}
+	l.observed = now
 	stale := func(_ string, at time.Time) bool { return now.Sub(at) > 2*model.MaxHorizon }
 	maps.DeleteFunc(l.Decided, stale)
 	maps.DeleteFunc(l.Out, stale)

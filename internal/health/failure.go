@@ -18,6 +18,7 @@ type Failure struct {
 	Class     catalog.Class
 	Operator  bool // possibly an operator's doing
 	Predicted bool // an alert was open
+	Elsewhere bool // another agent follows the node, so Predicted is not known
 	Line      string
 	Phrase    phrase.ID // zero for a ticket
 }

@@ -114,6 +114,9 @@ func (s *State) Named(at stamp.Time, rule *catalog.Rule) Verdict {
 	return s.fail(at, rule)
 }
 
+// Began returns the time of the line that began the latest boot, shutdown or failure.
+func (s *State) Began() stamp.Time { return s.began }
+
 // Class returns the class of the failure last reported.
 func (s *State) Class() catalog.Class { return s.class }
 

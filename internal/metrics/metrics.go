@@ -41,6 +41,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	s.model(o)
 	s.score(o)
 	s.acting(o.Acting)
+	s.kafka(o.Topic)
 	if c.listeners != nil {
 		s.listeners(c.listeners())
 	}

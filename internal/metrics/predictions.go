@@ -12,6 +12,9 @@ import (
 
 func (s scrape) model(o *service.Overview) {
 	m := o.Manifest
+	if m == nil && o.ModelError == nil { // an edge with route_only is not meant to predict
+		return
+	}
 	s.flag("predicting", "1 while a model is loaded that can raise alerts.", m != nil && m.Silent == "")
 	if m == nil {
 		return

@@ -89,13 +89,17 @@ func (r *roster) named(name string) *Node {
 		r.refused++
 		return nil
 	}
-	name = strings.Clone(name)
+	node := r.describe(strings.Clone(name))
+	r.byName[node.Name] = node
+	return node
+}
+
+func (r *roster) describe(name string) *Node {
 	node := &Node{Name: name, NID: -1, Key: uint32(xxh3.HashString(name)), component: nodename.IsComponent(name)}
 	node.Location, _ = nodename.Locate(name)
 	if nid, ok := r.names.NID(name); ok {
 		node.NID = nid
 	}
-	r.byName[name] = node
 	return node
 }
 

@@ -29,6 +29,7 @@ type scorer struct {
 	shape     history.Shape
 	predictor *model.Predictor
 	crowds    map[phrase.ID]*history.Crowd
+	stamps    []Stamp // parallel to the records, in a share
 
 	questions []question
 	runs      []history.Run // the questions' windows, copied because the histories move on
@@ -52,7 +53,12 @@ func newScorer(m *model.Model) (*scorer, error) {
 
 func (s *scorer) add(index int, node *Node, word *model.Word, record *parser.Record) {
 	line := history.Line{Phrase: word.ID, Time: record.Time, Text: record.Message, Calm: word.Calm}
-	effect := node.history.Add(s.shape, line, func() uint8 { return s.crowds[word.ID].Join(node.Key, line.Time) })
+	effect := node.history.Add(s.shape, line, func() uint8 {
+		if s.stamps != nil && s.stamps[index].Counted {
+			return s.stamps[index].Crowd
+		}
+		return s.crowds[word.ID].Join(node.Key, line.Time)
+	})
 	if effect != history.News || !word.Precursor {
 		return
 	}

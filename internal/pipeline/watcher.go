@@ -23,10 +23,11 @@ const negligibleRisk = 0.0005
 
 // watcher is the second pass: it carries risks forward, and fires and ends alerts.
 type watcher struct {
-	nodes   *roster
-	actions alert.Actions
-	assess  string
-	out     *Output
+	nodes    *roster
+	actions  alert.Actions
+	assess   string
+	out      *Output
+	recalled map[string]bool // see Recall
 	// Each format keeps its own time, because console and messages are read apart and one may be far ahead.
 	feeds [256]feed
 }
@@ -46,7 +47,7 @@ type openAlert struct {
 
 // consider takes the network's answer, and fires an alert if it is due.
 func (w *watcher) consider(q *question, record *parser.Record, event *Event, s *scorer) error {
-	node, m := event.Node, s.model
+	node := event.Node
 	node.predicted, node.outlook = q.at, q.answer
 	if q.at <= record.Time {
 		event.Scored, event.Prediction = true, q.answer
@@ -58,7 +59,7 @@ func (w *watcher) consider(q *question, record *parser.Record, event *Event, s *
 		}
 		w.out.Assessments = append(w.out.Assessments, *assessment)
 	}
-	if m.Silent != "" || !q.answer.Fires(m.Threshold) || node.alert != nil && node.alert.Covers(q.at) {
+	if !w.fires(q, node, s) || node.alert != nil && node.alert.Covers(q.at) {
 		return nil
 	}
 	if node.alert != nil {

@@ -38,6 +38,9 @@ func (s *Service) tick() (open bool) {
 	s.pickUp()
 	s.reportPanic(panicOf(func() {
 		actor, pipe := s.enricher.actor, s.enricher.pipeline
+		if s.topic.standsBy() {
+			actor.StandBy()
+		}
 		if actor.Tick(); s.pending || s.delivery.Stats().Full != nil {
 			return
 		}

@@ -9,10 +9,11 @@ import (
 	"forewarn/internal/config"
 	"forewarn/internal/document"
 	"forewarn/internal/guard"
+	"forewarn/internal/kafka/message"
+	"forewarn/internal/kafka/share"
 	"forewarn/internal/pipeline"
 	"forewarn/model"
 	"forewarn/parser"
-	"forewarn/parser/nodename"
 )
 
 // processor is what the service needs of a pipeline.
@@ -32,13 +33,14 @@ type enricher struct {
 	config   *config.Config
 	model    *model.Model // nil when it could not be loaded
 	modelErr error        // and why
-	nodes    *nodename.Map
 	zone     *time.Location
 
 	configured *model.Model // the same as model, unless a learned one serves
 
 	decoder  *chunk.Decoder
+	messages *message.Decoder // nil unless a topic is configured
 	pipeline processor
+	shares   *share.Set // the same as pipeline
 	encoder  *document.Encoder
 	actor    *acting.Actor
 }
@@ -62,6 +64,9 @@ func (s *Service) newEnricher(cfg *config.Config) (*enricher, error) {
 }
 
 func (e *enricher) loadModel() (err error) {
+	if e.config.RouteOnly {
+		return e.assemble(nil)
+	}
 	if e.model, err = model.Load(e.config.Model, e.config.Engine); err != nil {
 		return err
 	}
@@ -78,17 +83,19 @@ func (e *enricher) assemble(modelCatalog []byte) error {
 	if err != nil {
 		return err
 	}
-	e.nodes, e.zone, e.decoder = nodes, options.Zone, chunk.NewDecoder(lines)
-	return e.resetPipeline()
+	e.zone, e.decoder = options.Zone, chunk.NewDecoder(lines)
+	if source := e.config.Listen.Kafka; source != nil {
+		e.messages = message.NewDecoder(source.Layout, lines, e.zone)
+	}
+	e.shares, err = share.NewSet(pipeline.Options{Model: e.model, Nodes: nodes, Actions: e.config.Actions}, e.config.RouteOnly)
+	e.pipeline = e.shares
+	return err
 }
 
 // resetPipeline forgets every node.
 func (e *enricher) resetPipeline() error {
-	fresh, err := pipeline.New(pipeline.Options{Model: e.model, Nodes: e.nodes.Clone(), Actions: e.config.Actions})
-	if err == nil {
-		e.pipeline = fresh
-	}
-	return err
+	e.pipeline = e.shares
+	return e.shares.Reset()
 }
 
 func (e *enricher) modelID() string {

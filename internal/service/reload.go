@@ -39,7 +39,7 @@ func (s *Service) adopt(cfg *config.Config, next *enricher) error {
 		return errClosed
 	case cfg.StateFolder() != s.config.StateFolder():
 		return fmt.Errorf("state_dir cannot change from %q while running: stop, move the folder, and start again", s.config.StateFolder())
-	case next.model == nil && s.enricher.model != nil:
+	case next.modelErr != nil && s.enricher.model != nil:
 		return next.modelErr
 	case len(cfg.Delivery.Sinks) == 0:
 		return delivery.ErrNoSink

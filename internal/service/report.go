@@ -36,6 +36,7 @@ type Stats struct {
 
 	Delivery delivery.Stats // from the last reload
 	Acting   acting.Stats   // likewise
+	Topic    *TopicStats    // likewise; nil unless one is read
 }
 
 // Stats returns the current figures.
@@ -49,7 +50,7 @@ func (s *Service) currentStats() Stats {
 	stats := s.stats
 	nodes, unwatched := s.enricher.pipeline.Nodes()
 	stats.Model, stats.Nodes, stats.Unwatched = s.enricher.modelID(), nodes, int64(unwatched)
-	stats.Acting = s.enricher.actor.Stats()
+	stats.Acting, stats.Topic = s.enricher.actor.Stats(), s.topic.figures()
 	if s.delivery != nil {
 		stats.Delivery = s.delivery.Stats()
 	}

@@ -42,6 +42,7 @@ type Service struct {
 	stats    Stats
 	board    scoreboard.Board
 	learning learning
+	topic    *topic // nil unless one is read
 
 	// The commit in hand. It is pending from when the pipeline has seen its lines until the spool has taken it.
 	events, alerts document.Batch
@@ -90,6 +91,8 @@ func (s *Service) announce(what string) {
 	nodes, _ := s.enricher.pipeline.Nodes()
 	s.log.Info(what, "model", s.enricher.modelID(), "state_dir", s.config.StateFolder(), "known_nodes", nodes)
 	switch m := s.enricher.model; {
+	case s.config.RouteOnly:
+		s.log.Info("route_only is set: lines are parsed and passed on, and the agents that read them predict")
 	case m == nil:
 		s.remindOfModel()
 	case m.Silent != "":

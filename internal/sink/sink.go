@@ -1,5 +1,5 @@
-// Package sink writes batches of documents to their destinations: a file, a pipe, Elasticsearch or OpenSearch, or a
-// Forward server. A sink makes one attempt at a time, and decides whether a failure is the destination's, so that the
+// Package sink writes batches of documents to their destinations: a file, a pipe, Elasticsearch or OpenSearch, a
+// Forward server, or Kafka. A sink makes one attempt at a time, and decides whether a failure is the destination's, so that the
 // batch must be sent again, or a document's own. Waiting and retrying are the caller's.
 package sink
 
@@ -11,6 +11,7 @@ import (
 	"forewarn/internal/disk"
 	"forewarn/internal/document"
 	"forewarn/internal/forward"
+	"forewarn/internal/kafka"
 )
 
 // Sink is one way to a destination.
@@ -37,6 +38,7 @@ type Settings struct {
 	File          *FileSettings           `yaml:"file"`
 	Elasticsearch *ElasticsearchSettings  `yaml:"elasticsearch"`
 	Forward       *forward.ClientSettings `yaml:"forward"`
+	Kafka         *kafka.Connection       `yaml:"kafka"`
 }
 
 // Environment is what the sinks of one process share.
@@ -63,15 +65,17 @@ func (s *Settings) Validate() error {
 
 // New prepares the destination. Nothing is opened until it is used.
 func (s *Settings) New(env Environment) (Destination, error) {
-	switch [3]bool{s.File != nil, s.Elasticsearch != nil, s.Forward != nil} {
-	case [3]bool{true, false, false}:
+	switch [4]bool{s.File != nil, s.Elasticsearch != nil, s.Forward != nil, s.Kafka != nil} {
+	case [4]bool{0: true}:
 		return s.File.destination(env)
-	case [3]bool{false, true, false}:
+	case [4]bool{1: true}:
 		return onePerLane(func() (string, Sink, error) { return newElastic(*s.Elasticsearch, env) })
-	case [3]bool{false, false, true}:
+	case [4]bool{2: true}:
 		return onePerLane(func() (string, Sink, error) { return newForwarder(*s.Forward) })
+	case [4]bool{3: true}:
+		return onePerLane(func() (string, Sink, error) { return newProducer(*s.Kafka) })
 	}
-	return Destination{}, errors.New(`each item of sinks needs exactly one of file, elasticsearch and forward, as in "- file: {path: out.jsonl}"`)
+	return Destination{}, errors.New(`each item of sinks needs exactly one of file, elasticsearch, forward and kafka, as in "- file: {path: out.jsonl}"`)
 }
 
 // onePerLane gives alerts a connection of their own.

@@ -41,6 +41,20 @@ type Cursor struct {
 	saved Progress // guarded by spool.mu
 }
 
+// End returns the place after the last commit.
+func (s *Spool) End() Position {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.end
+}
+
+// Passed reports whether every consumer has saved progress up to a place.
+func (s *Spool) Passed(at Position) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !slices.ContainsFunc(s.cursors, func(c *Cursor) bool { return c.saved.oldest() < at && s.bytesFrom(c.saved.oldest()) > 0 })
+}
+
 // Cursors returns a cursor for each of Options.Consumers, in order.
 func (s *Spool) Cursors() []*Cursor { return s.cursors }
 

@@ -53,7 +53,7 @@ func problemsOf(o *service.Overview) []problem {
 	if o.Delivery.Full != nil {
 		add(spoolFull, critical, "New logs are refused", o.Delivery.Full.Error())
 	}
-	if o.Manifest == nil {
+	if o.ModelError != nil {
 		add(noModel, critical, "No model, so no predictions", o.ModelError.Error())
 	}
 	for _, sink := range o.Delivery.Sinks {
@@ -73,6 +73,7 @@ func problemsOf(o *service.Overview) []problem {
 	if slurm := o.Acting.Slurm; slurm != nil && slurm.Err != nil {
 		add(slurmFailing, critical, "Slurm does not answer", slurm.Err.Error())
 	}
+	problems = append(problems, topicProblems(o.Topic)...)
 	switch lag := o.Live.Lag; {
 	case o.Live.LastLine.IsZero():
 		add(noLogsYet, warning, "Waiting for logs", "No line has arrived since the start.")
