@@ -19,6 +19,8 @@ const (
 	fewestForThreshold = 40
 	// leastGain is how many more failures a candidate must catch, or how many fewer mistakes it must make.
 	leastGain = 2
+	// cryingWolf is the false alarms for each failure that are a reason to learn at once.
+	cryingWolf = 0.5
 	// mostForgotten is the share of the earlier failures that it may catch less.
 	mostForgotten = 0.03
 )
@@ -71,13 +73,14 @@ func (c *Corpus) Revise(ctx context.Context, serving *model.Model, r Revision) (
 		if err := t.holdOut(unseen[len(unseen)-size]); err != nil {
 			return Verdict{}, err
 		}
-		if mistakes(t.tally(t.served, &serving.Manifest)) < t.gainNeeded() {
+		served := t.tally(t.served, &serving.Manifest)
+		if mistakes(served) < t.gainNeeded() {
 			continue
 		}
 		if err := t.prepare(); err != nil {
 			return Verdict{}, err
 		}
-		if routine := i > 0; routine || t.missedNovelties() >= leastGain {
+		if routine := i > 0; routine || t.missedNovelties() >= leastGain || served.False >= cryingWolf*float64(served.Failures) {
 			return t.run(ctx)
 		}
 	}

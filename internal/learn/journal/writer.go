@@ -14,6 +14,7 @@ import (
 	"forewarn/internal/disk"
 	"forewarn/internal/pipeline"
 	"forewarn/parser"
+	"forewarn/parser/stamp"
 )
 
 const (
@@ -31,8 +32,8 @@ type Writer struct {
 
 	scribe Scribe
 	staged []Entry
-	lost   Entry // Hidden for the minutes that could not be written; zero if none
-	heard  Entry // the latest Heard
+	lost   Entry      // Hidden for the minutes that could not be written; zero if none
+	heard  stamp.Time // the latest minute
 
 	file    *os.File
 	encoder *encoder
@@ -55,9 +56,10 @@ func (w *Writer) Commit(now time.Time) error {
 	if len(w.staged) == 0 {
 		return nil
 	}
-	before := w.heard.Time
+	from := w.heard
 	for i := 0; i < len(w.staged) && w.staged[i].Kind == Heard; i++ {
-		w.heard = w.staged[i]
+		w.heard = w.staged[i].Time
+		from = min(cmp.Or(from, w.heard), w.heard)
 	}
 	if w.lost.Kind == Hidden {
 		w.staged = append(w.staged, w.lost)
@@ -67,8 +69,11 @@ func (w *Writer) Commit(now time.Time) error {
 		w.lost = Entry{}
 		return nil
 	}
-	w.lost.Kind, w.lost.Time = Hidden, cmp.Or(w.lost.Time, before, w.heard.Time)
-	w.lost.Until = max(w.heard.Time, w.lost.Time) + Minute
+	if from == 0 { // no history has begun that this could be missing from
+		return errors.Join(err, w.Close())
+	}
+	w.lost.Kind, w.lost.Time = Hidden, cmp.Or(w.lost.Time, from)
+	w.lost.Until = max(w.heard, w.lost.Time) + Minute
 	return errors.Join(err, w.Close())
 }
 

@@ -126,7 +126,7 @@ func (s Shelf) State() (*State, error) {
 	enrolment, enrolmentErr := s.enrolment().Load()
 	state, err := s.state().Load()
 	if err := cmp.Or(enrolmentErr, err); err != nil {
-		return nil, fmt.Errorf("%w; if it is damaged, remove %q to begin again from the configured model", err, s.dir)
+		return nil, fmt.Errorf("%w; if it is damaged, remove %q and restart the plugin or agent, which begins again from the configured model", err, s.dir)
 	}
 	if enrolment.Epoch == 0 {
 		return nil, fmt.Errorf("%w in %q: set learning.enabled and start it, or name its folder with --state-dir", ErrNotEnrolled, filepath.Dir(s.dir))
