@@ -33,6 +33,7 @@ type Pipeline struct {
 	scorer  *scorer // nil without a model
 	watcher watcher
 	out     Output
+	stamps  []Stamp // parallel to the records, in a share
 }
 
 // New returns a pipeline that knows no node yet.
@@ -95,6 +96,9 @@ func (p *Pipeline) observe(index int, record *parser.Record, event *Event) {
 	node := p.nodes.find(record.Host)
 	*event = Event{Node: node, Verdict: health.Ignored}
 	if node != nil {
+		if p.stamps != nil {
+			p.believe(p.stamps[index], node)
+		}
 		event.NID = node.NID
 	}
 	if record.Phrase == nil {

@@ -23,30 +23,29 @@ func (p *Pipeline) ProcessShare(records []parser.Record, stamps []Stamp) (*Outpu
 	// A notice's speaker belongs to another share, and must not become a node of this one.
 	speakers := map[int]string{}
 	for i := range records {
-		record, nid := &records[i], stamps[i].NID
-		if len(record.Subjects) > 0 && record.Host != "" {
+		if record := &records[i]; len(record.Subjects) > 0 && record.Host != "" {
 			speakers[i], record.Host = record.Host, ""
-		} else if nid >= 0 {
-			if node := p.nodes.find(record.Host); node != nil && node.NID != nid {
-				p.nodes.learn(nid, record.Host)
-			}
 		}
 	}
-	if p.scorer != nil {
+	if p.stamps = stamps; p.scorer != nil {
 		p.scorer.stamps = stamps
 	}
 	out, err := p.Process(records)
 	for i, host := range speakers {
 		records[i].Host, out.Events[i].Node = host, p.Stranger(host)
-		out.Events[i].NID = out.Events[i].Node.NID
-	}
-	for i := range stamps {
-		if stamps[i].Counted {
-			out.Events[i].NID = stamps[i].NID
+		if out.Events[i].NID = stamps[i].NID; !stamps[i].Counted {
+			out.Events[i].NID = out.Events[i].Node.NID
 		}
 	}
 	p.nodes.takeChanged() // a share's state is not stored
 	return out, err
+}
+
+// believe learns a nid from the edge, since the boot that revealed it may be older than what is read back.
+func (p *Pipeline) believe(edge Stamp, node *Node) {
+	if edge.NID >= 0 && edge.NID != node.NID {
+		p.nodes.learn(edge.NID, node.Name)
+	}
 }
 
 // Stranger describes a host without following it.
