@@ -144,13 +144,13 @@ int main(int argc, char **argv) {
 	start_outputs(&definition);
 	while (!stop_wanted) {
 		if (reload_wanted && has(&sections[0], "hot_reload", "on")) {
+			reload_wanted = 0; // first, or a signal that comes during the reload is lost
 			CALL("FLBPluginRegister", (void *), &next);
 			stop_outputs(&definition, 1);
 			read_config(argv[4]);
 			definition = next;
 			start_outputs(&definition);
 		}
-		reload_wanted = 0;
 		if (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 20) > 0) take_chunk();
 	}
 	stop_outputs(&definition, 0);
