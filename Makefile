@@ -26,7 +26,7 @@ export CGO_LDFLAGS := -L$(TENSORFLOW)/lib -Wl,-rpath,$(TENSORFLOW)/lib
 
 EDGE := bin/forewarn bin/out_forewarn.so
 FULL := bin/forewarn-tf bin/out_forewarn_tf.so
-RACE := bin/forewarn-race bin/out_forewarn_race.so
+RACE := bin/forewarn-race bin/out_forewarn_race.a
 
 .PHONY: build demo demo-live test faults lint starter clean $(EDGE) $(FULL) $(RACE)
 
@@ -54,8 +54,9 @@ bin/out_forewarn_tf.so: $(INSTALL_TENSORFLOW)
 bin/forewarn-race:
 	go build -race -o $@ ./cmd/forewarn
 
-bin/out_forewarn_race.so:
-	go build -race -buildmode=c-shared -o $@ ./plugin
+# The race detector cannot run in a shared library, so the tests link this into their host.
+bin/out_forewarn_race.a:
+	go build -race -buildmode=c-archive -o $@ ./plugin
 
 demo: bin/forewarn
 	@rm -rf bin/demo

@@ -10,7 +10,7 @@ import (
 )
 
 // Binary brings one of the Makefile's files under bin up to date and returns its path: "forewarn", "out_forewarn.so",
-// "forewarn-tf", "out_forewarn_tf.so", "forewarn-race" or "out_forewarn_race.so".
+// "forewarn-tf", "out_forewarn_tf.so", "forewarn-race" or "out_forewarn_race.a".
 func Binary(t testing.TB, name string) string {
 	t.Helper()
 	root := Root(t)

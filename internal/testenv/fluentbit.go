@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,10 +13,12 @@ import (
 )
 
 // PluginHost builds the C program that treats a plugin as Fluent Bit does, and returns its path.
-func PluginHost(t testing.TB) string {
+// A plugin that is linked in from archives is loaded with -e "".
+func PluginHost(t testing.TB, archives ...string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "host")
-	run(t, "cc", "-o", program, filepath.Join(Root(t), "internal/testenv/testdata/host.c"), "-ldl")
+	args := []string{"-o", program, filepath.Join(Root(t), "internal/testenv/testdata/host.c"), "-no-pie", "-rdynamic"}
+	run(t, "cc", slices.Concat(args, []string{"-Wl,--whole-archive"}, archives, []string{"-Wl,--no-whole-archive", "-ldl", "-pthread"})...)
 	return program
 }
 
