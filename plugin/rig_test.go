@@ -26,7 +26,6 @@ var library string
 type rig struct {
 	t                     *testing.T
 	dir, program, library string
-	preload               string
 	real                  bool
 
 	process *exec.Cmd
@@ -122,7 +121,7 @@ func (r *rig) launch(config string) {
 	}
 	process, exited := exec.Command(r.program, args...), make(chan struct{})
 	process.Dir, process.Stderr = r.dir, log
-	process.Env = append(os.Environ(), "STATE_DIRECTORY="+r.path("state"), "LD_PRELOAD="+r.preload)
+	process.Env = append(os.Environ(), "STATE_DIRECTORY="+r.path("state"))
 	if !r.real {
 		r.chunks, err = process.StdinPipe()
 		must(r.t, err)

@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -25,9 +24,7 @@ func (r *rig) residentMiB() int {
 func TestTheTensorFlowEngineRunsInFlatMemory(t *testing.T) {
 	sim, withTensorFlow := simulated(t), testenv.Binary(t, "out_forewarn_tf.so")
 	onBothHosts(t, func(t *testing.T, r *rig) {
-		if r.library = withTensorFlow; r.real && os.Getenv("LIBTENSORFLOW") == "" { // as docs/deploying.md says
-			r.preload = filepath.Join(testenv.Root(t), ".deps/tensorflow/lib/libstdc++.so.6")
-		}
+		r.library = withTensorFlow
 		r.start("", forewarn("file alerts.jsonl; only alerts; engine tensorflow"))
 		const rounds = 24
 		var resident []int
