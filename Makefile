@@ -4,7 +4,6 @@
 DEPS  := $(CURDIR)/.deps
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 
-PACKAGE_tensorflow := libtensorflow=2.19.1=cpu*
 PACKAGE_opensearch := opensearch=3.5.0
 PACKAGE_lint       := golangci-lint=2.12.2
 
@@ -21,8 +20,11 @@ DEBIAN_chromium   := "chromium chromium-common fonts-dejavu-core" usr/lib/chromi
 DEBIAN            := rsyslog prometheus slurm $(if $(shell command -v chromium),,chromium)
 INSTALL_DEBIAN    := $(if $(shell command -v apt-get),$(DEBIAN:%=.deps/debian/%/.unpacked))
 
-export CGO_CFLAGS  := -O2 -I$(TENSORFLOW)/include
-export CGO_LDFLAGS := -L$(TENSORFLOW)/lib -Wl,-rpath,$(TENSORFLOW)/lib
+# Go writes CGO flags into every file that it builds, so the compiler is told of libtensorflow directly.
+unexport CGO_CFLAGS CGO_LDFLAGS
+export CPATH        := $(TENSORFLOW)/include
+export LIBRARY_PATH := $(TENSORFLOW)/lib
+WITH_TENSORFLOW     := -tags tensorflow -ldflags '-r $(TENSORFLOW)/lib'
 
 EDGE := bin/forewarn bin/out_forewarn.so
 FULL := bin/forewarn-tf bin/out_forewarn_tf.so
@@ -34,9 +36,6 @@ build: $(EDGE) $(if $(HAVE_TENSORFLOW),$(FULL))
 ifeq ($(HAVE_TENSORFLOW),)
 	@echo "Built $(EDGE). For $(FULL), which need libtensorflow,"
 	@echo "put micromamba, mamba or conda on the PATH, or run: make build LIBTENSORFLOW=PREFIX"
-else ifeq ($(LIBTENSORFLOW),)
-	@echo "bin/out_forewarn_tf.so needs a newer libstdc++ than Fluent Bit may have loaded. Start Fluent Bit with"
-	@echo "  LD_PRELOAD=$(TENSORFLOW)/lib/libstdc++.so.6"
 endif
 
 bin/forewarn:
@@ -46,10 +45,10 @@ bin/out_forewarn.so:
 	go build -buildmode=c-shared -o $@ ./plugin
 
 bin/forewarn-tf: $(INSTALL_TENSORFLOW)
-	go build -tags tensorflow -o $@ ./cmd/forewarn
+	go build $(WITH_TENSORFLOW) -o $@ ./cmd/forewarn
 
 bin/out_forewarn_tf.so: $(INSTALL_TENSORFLOW)
-	go build -tags tensorflow -buildmode=c-shared -o $@ ./plugin
+	go build $(WITH_TENSORFLOW) -buildmode=c-shared -o $@ ./plugin
 
 bin/forewarn-race:
 	go build -race -o $@ ./cmd/forewarn
@@ -69,7 +68,7 @@ demo-live: bin/forewarn
 	@exec bin/live-demo bin/forewarn
 
 test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_DEBIAN)
-	go test -tags tensorflow -timeout 20m ./...
+	go test $(WITH_TENSORFLOW) -timeout 20m ./...
 
 # A million lines through 50 faults, three times. It needs FLUENT_BIT; SEED chooses other faults.
 faults: .deps/opensearch/.installed
@@ -89,15 +88,13 @@ starter: bin/forewarn-tf
 	rm -rf bin/starter-logs
 
 clean:
-	rm -rf bin
+	rm -rf bin dist
 
 # The mark is written last, so an interrupted install is done again.
-# conda's libcurl needs a newer OpenSSL than Fluent Bit may have loaded, so libtensorflow gets the system's if there is one.
 .deps/%/.installed:
 	@test -n "$(CONDA)" || { echo "Cannot install $(PACKAGE_$*): put micromamba, mamba or conda on the PATH." >&2; exit 1; }
 	rm -rf "$(DEPS)/$*"
 	"$(CONDA)" create --yes --quiet --prefix "$(DEPS)/$*" --override-channels --channel conda-forge "$(PACKAGE_$*)"
-	if [ $* = tensorflow ] && /sbin/ldconfig -p | grep -q 'libcurl\.so\.4'; then rm -f "$(DEPS)/$*"/lib/libcurl.so*; fi
 	touch $@
 
 # Debian's Alertmanager reads its templates from a fixed path, which becomes a relative one of the same length.
@@ -107,3 +104,5 @@ clean:
 	if [ $* = prometheus ]; then LC_ALL=C sed -i 's|/usr/share/prometheus/alertmanager|usr//share/prometheus/alertmanager|g' \
 		"$(DEPS)/debian/$*/usr/bin/prometheus-alertmanager"; fi
 	touch $@
+
+include packaging/packaging.mk
