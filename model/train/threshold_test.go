@@ -63,7 +63,7 @@ func TestTheSampleIsBoundedAndItsWeightsAddUp(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var s sample
 	for i := range offered {
-		s.offer(&stretch{node: "n", lines: []line{{time: stamp.Time(i)}}}, 1+9*random.Float64(), 0)
+		s.offer(&stretch{weight: 1, node: "n", lines: []line{{time: stamp.Time(i)}}}, 1+9*random.Float64(), baseLines)
 	}
 	kept, total := s.take(), 0.0
 	for _, st := range kept {
