@@ -143,7 +143,7 @@ func learningMode(state *shelf.State) string {
 	case !state.Enabled:
 		return "off"
 	case !state.AutoPromote:
-		return "on; a candidate waits to be promoted"
+		return "on, with promotion by hand"
 	case state.Paused:
 		return "on; automatic promotion is paused by a rollback"
 	}
