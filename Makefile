@@ -30,7 +30,7 @@ EDGE := bin/forewarn bin/out_forewarn.so
 FULL := bin/forewarn-tf bin/out_forewarn_tf.so
 RACE := bin/forewarn-race bin/out_forewarn_race.a
 
-.PHONY: build demo demo-live test faults lint starter clean $(EDGE) $(FULL) $(RACE)
+.PHONY: build demo demo-live test faults bench lint starter clean $(EDGE) $(FULL) $(RACE)
 
 build: $(EDGE) $(if $(HAVE_TENSORFLOW),$(FULL))
 ifeq ($(HAVE_TENSORFLOW),)
@@ -73,6 +73,11 @@ test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_DEBIAN)
 # A million lines through 50 faults, three times. It needs FLUENT_BIT; SEED chooses other faults.
 faults: .deps/opensearch/.installed
 	go test -count 1 -timeout 2h -v ./faults -full -seed $(or $(SEED),1)
+
+# Run it on an idle machine. Rows that need FLUENT_BIT or the shared data are skipped without them.
+bench: $(INSTALL_TENSORFLOW)
+	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 4h ./bench
+	go test $(WITH_TENSORFLOW) -p 1 -run '^$$' -bench '$(or $(BENCH),.)' ./model/arch ./agent
 
 lint: $(INSTALL_TENSORFLOW) .deps/lint/.installed
 	go vet ./...
