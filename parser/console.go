@@ -24,11 +24,17 @@ func (p *Parser) splitAfterISO(src *Source, line, rest string, rec *Record, at *
 	case p.splitOpenCHAMI(rest, rec):
 		return true
 	}
-	if host, _ := cutField(rest); src.bare != ConMan && nodename.IsCname(host) && p.splitISOHeader(rest, rec) {
+	if host, _ := cutField(rest); src.bare != ConMan && namesSpeaker(src, host) && p.splitISOHeader(rest, rec) {
 		return true
 	}
 	rec.Format, rec.Message = ConMan, decodeCarets(rest)
 	return true
+}
+
+// namesSpeaker tells a host from the first word of a console's text, after a time that has no T and no zone.
+func namesSpeaker(src *Source, word string) bool {
+	_, isNID := nodename.ParseNID(word)
+	return nodename.IsCname(word) || src.node == "" && (isNID || nodename.IsNode(word))
 }
 
 // splitISOHeader reads "host body", which an SMW console and syslog share.

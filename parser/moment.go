@@ -52,8 +52,9 @@ func (c *dateCache) load(s string) {
 }
 
 // scanISO reads "2006-01-02T15:04:05", with T or a space, then any fraction and offset.
+// The date may have slashes, as in the logs of Go programs such as hbtd.
 func (c *dateCache) scanISO(s string, at *moment) (rest string, ok bool) {
-	if len(s) < len(time.DateTime) || s[4] != '-' || s[7] != '-' || s[10] != 'T' && s[10] != ' ' {
+	if len(s) < len(time.DateTime) || s[4] != '-' && s[4] != '/' || s[7] != s[4] || s[10] != 'T' && s[10] != ' ' {
 		return "", false
 	}
 	if s[:10] != string(c.text[:]) {

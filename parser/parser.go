@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unsafe"
 
 	syslog "github.com/influxdata/go-syslog/v3"
 	"github.com/influxdata/go-syslog/v3/rfc5424"
@@ -48,6 +49,7 @@ type Parser struct {
 	structured syslog.Machine
 	dates      dateCache
 	zone       zone
+	tagged     []byte
 }
 
 // New checks the options and returns a Parser.
@@ -170,11 +172,27 @@ func isMarker(line string) bool {
 
 func (p *Parser) classify(rec *Record) {
 	rec.Phrase = p.phrases.Lookup(rec.Message)
+	if rec.PID == "1" && strings.HasPrefix(rec.App, "systemd") {
+		p.noticeShutdown(rec)
+	}
 	switch rule := rec.Phrase.Rule; {
 	case !rule.NamesOthers():
 	case rec.Format.isHSS():
 		rec.Subjects = eventVictims(rec)
 	default:
 		rec.Subjects = rule.Subjects(rec.Message)
+	}
+}
+
+// noticeShutdown looks a line of PID 1 up again with its tag, as a console prints it.
+// Only the tag tells a node's "Reached target Shutdown" from that of a user's session.
+func (p *Parser) noticeShutdown(rec *Record) {
+	if rec.Phrase.Rule.Role != catalog.None {
+		return
+	}
+	p.tagged = append(append(append(p.tagged[:0], rec.App...), "[1]: "...), rec.Message...)
+	tagged := p.phrases.Lookup(unsafe.String(unsafe.SliceData(p.tagged), len(p.tagged))) // Lookup keeps none of it
+	if tagged.Rule.Role == catalog.Shutdown {
+		rec.Phrase = tagged
 	}
 }

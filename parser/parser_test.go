@@ -89,6 +89,9 @@ var samples = []struct{ line, want string }{
 	{"May 06 07:08:09.250000 login1 systemd[1]: Started.", "syslog-bsd|2024-05-06T07:08:09.25Z|login1|systemd|1||Started."},
 	{"2024-05-06T07:08:09-0400 login1 kernel: [ T17] oops", "syslog-iso|2024-05-06T07:08:09-04:00|login1|kernel|||oops"},
 	{"2024-05-06T07:08:09.123456789Z c401-101 kernel: oops", "syslog-iso|2024-05-06T07:08:09.123456Z|c401-101|kernel|||oops"},
+	{"2024-05-06 07:08:09 nid000012 kernel: oops", "syslog-iso|2024-05-06T07:08:09Z|nid000012|kernel|||oops"},
+	{"2024/05/06 07:08:09 x1c0s2b0n1 kernel: oops", "syslog-iso|2024-05-06T07:08:09Z|x1c0s2b0n1|kernel|||oops"},
+	{"2024/05/06 07:08:09 WARNING: Heartbeat stopped", "conman-file|2024-05-06T07:08:09Z|||||WARNING: Heartbeat stopped"},
 	{"-- Boot 0123456789abcdef --", "marker|-|||||-- Boot 0123456789abcdef --"},
 	{"[2024-05-06 07:08:09][c1-0c2s3n1][<ffff>] halt+0x1", "xt-bracket|2024-05-06T07:08:09Z|c1-0c2s3n1||||[<ffff>] halt+0x1"},
 	{"[07:08:09][c1-0c2s3n1]Stack:", "xt-bracket|2024-05-31T07:08:09Z|c1-0c2s3n1||||Stack:"},
@@ -135,6 +138,7 @@ func TestUnparsedLinesComeBackWhole(t *testing.T) {
 	for _, line := range []string{
 		"", "no header", "<192>1 - - - - - - x", "<30>1 yesterday", "[07:08:09] x", "2024-05-06T07:08:09Z",
 		"2023-02-29T07:08:09Z host x", "2024-05-06T24:08:09Z host x", "2024-05-06T07:08:09+25:00 host x", "Feb 30 07:08:09 host x",
+		"2024/05-06 07:08:09 x",
 		"2024-05-06T07:08:09Z " + strings.Repeat("h", 256) + " x", dated + strings.Repeat("x", MaxLineLength),
 	} {
 		records := parseAll(p, "log", arrival, line, dated, line)

@@ -100,6 +100,10 @@ func (l *logs) read(each func([]parser.Record) error) (logfile.Summary, error) {
 	if err == nil && summary.Unparsed > 0 {
 		warn(fmt.Sprintf("%d of %d lines are in no known format, the first being %s", summary.Unparsed, summary.Lines, summary.FirstUnparsed))
 	}
+	if err == nil && summary.Nameless > 0 {
+		warn(fmt.Sprintf("%d lines show a fault but name no node, and so count for none, the first being %s; "+
+			"put the node in the name of the file or its folder, as in nid001048/dmesg.txt", summary.Nameless, summary.FirstNameless))
+	}
 	return summary, err
 }
 

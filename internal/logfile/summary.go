@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"forewarn/parser"
+	"forewarn/parser/catalog"
 	"forewarn/parser/stamp"
 )
 
@@ -17,6 +18,8 @@ type Summary struct {
 	Files           int
 	Lines, Unparsed int64
 	FirstUnparsed   Example
+	Nameless        int64 // lines that show a fault or a failure, but not on which node
+	FirstNameless   Example
 	Formats         map[parser.Format]int64 // parsed lines only
 	First, Last     stamp.Time              // stray wild times aside
 }
@@ -48,6 +51,11 @@ func (t *tally) add(rec *parser.Record, at stamp.Time, file string) {
 		return
 	}
 	t.formats[uint8(rec.Format)]++
+	if rec.Host == "" && rec.Phrase.Rule.Label == catalog.Error && !rec.Phrase.Rule.NamesOthers() {
+		if t.Nameless++; t.Nameless == 1 {
+			t.FirstNameless = newExample(file, rec.Message)
+		}
+	}
 	switch {
 	case t.First == 0:
 		t.First, t.Last = at, at
