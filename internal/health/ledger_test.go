@@ -56,6 +56,8 @@ func TestBadLedgersNameTheCause(t *testing.T) {
 		{failures: "time,node\n42401.5,n1", want: "cannot read the time"},
 		{failures: "time,node\n2016-02-01 10:00,", want: "node is missing"},
 		{failures: "time,node\n2016-02-01 10:00,nid[1,2]", want: "more cells"},
+		{failures: "time,node\n2016-02-01 10:00,#N/A", want: `:2: "#N/A" is not a host name`},
+		{exclusions: "start,end,node\n2016-02-01,2016-02-02,n1 (rack 4)", want: `"(rack" is not a host name`},
 		{failures: "when,what\n", want: "time,node"},
 		{exclusions: "start,end\n2016-02-02,2016-02-01", want: "before the start"},
 		{exclusions: "start,end,hosts\n2016-02-01,2016-02-02,n1", want: `name it "node"`},

@@ -117,6 +117,11 @@ func (r *ledgerReader) hosts(cell string) ([]string, error) {
 		if r.entries += len(hosts); r.entries > maxLedgerEntries {
 			return nil, fmt.Errorf("the lists name over %d nodes in all: leave the node empty in a window for the whole machine", maxLedgerEntries)
 		}
+		for _, host := range hosts {
+			if err := nodename.Check(host); err != nil {
+				return nil, err
+			}
+		}
 		all = append(all, hosts...)
 	}
 	return all, nil

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+	_ "time/tzdata"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -34,7 +36,7 @@ func TestEverydayFilesReadLikeCleanOnes(t *testing.T) {
 		"NULs at start":   strings.Repeat("\x00", 300_000) + clean,
 		"NULs in a crash": strings.TrimSuffix(ticks(0, 9, 1), "\n") + strings.Repeat("\x00", 5000) + ticks(9, 3000, 1) + "\x00\x00",
 	} {
-		for _, kind := range []string{"plain", "gzip"} {
+		for _, kind := range []string{"plain", "gzip", "xz", "zstd"} {
 			t.Run(name+" "+kind, func(t *testing.T) {
 				read(t, Options{}, folderOf(t, map[string]string{"log": packed(t, kind, text)})).expect(t, messagesOf(clean))
 			})
@@ -45,6 +47,34 @@ func TestEverydayFilesReadLikeCleanOnes(t *testing.T) {
 func TestBzip2(t *testing.T) {
 	data := must(base64.StdEncoding.DecodeString("QlpoOTFBWSZTWXjJu0wAABBbgBAQQAt8EAQALglIACAAIanqnpP1JmpiM0KBpoZGTEWTVrPMDJFwfXbF7FSNOo3hgjL6P21uHolwXckU4UJB4ybtMA=="))(t)
 	read(t, Options{Stdin: strings.NewReader(string(data))}, "-").expect(t, []string{"packed"})
+	if err := read(t, Options{Stdin: strings.NewReader(string(data[:len(data)/2]))}, "-").err; err == nil || !strings.Contains(err.Error(), "cut short") {
+		t.Errorf("half of the archive gave %v", err)
+	}
+}
+
+func TestCopiedBSDSyslogKeepsItsYearAndHour(t *testing.T) {
+	zone := must(time.LoadLocation("America/Chicago"))(t)
+	for name, start := range map[string]time.Time{
+		"messages-20231105":   time.Date(2023, 11, 5, 0, 0, 0, 0, zone), // clocks go back
+		"messages-2023-03-12": time.Date(2023, 3, 12, 0, 0, 0, 0, zone), // and forward
+		"messages-20240101":   time.Date(2023, 12, 31, 22, 0, 0, 0, zone),
+	} {
+		const lines = 4 * 3600
+		moment := func(i int) time.Time { return start.Add(time.Duration(i) * time.Second) }
+		var text strings.Builder
+		for i := range lines {
+			text.WriteString(moment(i).Format(time.Stamp) + " nid000001 kernel: tick\n")
+		}
+		path := folderOf(t, map[string]string{name: text.String()}) + "/" + name
+		check(t, os.Chtimes(path, time.Time{}, start.AddDate(2, 5, 0)))
+		r := read(t, Options{Parser: parser.Options{Zone: zone}, Workers: 4}, path)
+		r.expect(t, slices.Repeat([]string{"tick"}, lines))
+		for i, rec := range r.records {
+			if !rec.Time.UTC().Equal(moment(i)) {
+				t.Fatalf("%s: line %d is dated %s, want %s", name, i, rec.Time, moment(i))
+			}
+		}
+	}
 }
 
 func TestOverlongLineIsCut(t *testing.T) {

@@ -8,10 +8,13 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"forewarn/parser"
+	"forewarn/parser/stamp"
 )
 
 // series returns what the rotated files of one log have in common, or "" for any other file.
@@ -23,6 +26,17 @@ func (r *reading) series(in *input) string {
 	return folder + r.dateInName.ReplaceAllString(base, "*")
 }
 
+// written returns about when a log was last written, which gives a year to lines that have none.
+// Copying a file renews its modification time, so a much older date in its name is believed instead.
+func (r *reading) written(in *input) stamp.Time {
+	const muchOlder = 300 * 24 * time.Hour
+	day, err := time.Parse("20060102", strings.ReplaceAll(r.dateInName.FindString(filepath.Base(in.name)), "-", ""))
+	if end := stamp.Of(day.AddDate(0, 0, 1)); err == nil && in.near.Sub(end) > muchOlder {
+		return end
+	}
+	return in.near
+}
+
 // plan finds out when each input begins, sorts those that need it, and returns those worth reading,
 // earliest first.
 func (r *reading) plan(ctx context.Context, found []*input) ([]*input, error) {
@@ -32,6 +46,7 @@ func (r *reading) plan(ctx context.Context, found []*input) ([]*input, error) {
 				return nil, err
 			}
 		}
+		in.near = r.written(in)
 		r.total.Add(in.size)
 	}
 	if err := r.surveyAll(ctx, found); err != nil {

@@ -48,6 +48,7 @@ func TestReadHoweverSaved(t *testing.T) {
 func TestReadRefuses(t *testing.T) {
 	for want, content := range map[string]string{
 		"is not text":              "PK\x03\x04workbook",
+		"unpack it, or export it":  "\xfd7zXZ\x00\x00\x04\xe6\xd6",
 		"cannot unpack it as gzip": gzipped("some text")[:15],
 		"over the limit of 32 MiB": gzipped(strings.Repeat("a", MaxSize+1)),
 	} {

@@ -36,6 +36,7 @@ func Load(sitePaths ...string) (*Catalog, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the catalog: %w", err)
 		}
+		text = strings.ReplaceAll(text, "\u00a0", " ") // copied from a web page, it would match no message
 		if err := c.add([]byte(text)); err != nil {
 			return nil, fmt.Errorf("cannot use the catalog %q: %w", path, err)
 		}
@@ -101,7 +102,7 @@ func (c *Catalog) add(text []byte) error {
 }
 
 func decode(text []byte) ([]entry, error) {
-	const shape = `a catalog is "rules:" and a list of rules with the keys match, phrases, role, label, class, operator and unusable; put patterns in quotes`
+	const shape = `a catalog is "rules:" and a list of rules with the keys match, phrases, role, label, class, operator and unusable; put patterns in quotes, and indent with spaces, not tabs`
 	var entries []entry
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)

@@ -3,6 +3,8 @@ package catalog_test
 import (
 	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -189,6 +191,39 @@ func BenchmarkLoad(b *testing.B) {
 	for b.Loop() {
 		if _, err := catalog.Load(); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestCatalogsAsPeopleSaveThem(t *testing.T) {
+	const clean = "rules:\n  - match: \"pompe gelée\"\n    role: terminal\n"
+	load := func(text string) (*catalog.Catalog, error) {
+		path := filepath.Join(t.TempDir(), "catalog.yaml")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return catalog.Load(path)
+	}
+	for name, text := range map[string]string{
+		"BOM and CRLF":    "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"no last newline": strings.TrimSpace(clean),
+		"blank lines":     strings.ReplaceAll(clean, "\n", "\n\n"),
+		"Latin-1":         strings.ReplaceAll(clean, "é", "\xe9"),
+		"NULs":            clean + "\x00\x00",
+		"other case":      strings.NewReplacer("terminal", "Terminal", "pompe", "POMPE").Replace(clean),
+		"no-break spaces": strings.ReplaceAll(clean, " ", "\u00a0"),
+	} {
+		if c, err := load(text); err != nil || match(c, "pompe gelée").Rule().Role != catalog.Terminal {
+			t.Errorf("%s: the rule does not apply; the error is %v", name, err)
+		}
+	}
+	for want, text := range map[string]string{
+		"curly quote": strings.Replace(strings.Replace(clean, `"`, "“", 1), `"`, "”", 1),
+		"not tabs":    strings.ReplaceAll(clean, "  ", "\t"),
+		"field Match": strings.Replace(clean, "match", "Match", 1),
+	} {
+		if _, err := load(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

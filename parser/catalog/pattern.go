@@ -53,6 +53,9 @@ func compile(text string) (*pattern, error) {
 	if strings.Contains(text, ".*") || strings.Contains(text, `\`) {
 		return nil, errors.New("it looks like a regular expression: write plain text, with * for any text and # for a number")
 	}
+	if strings.IndexAny(text, "“„‘") == 0 {
+		return nil, errors.New(`it starts with a curly quote, which YAML takes for text: use straight quotes, or put * before it`)
+	}
 	p := &pattern{
 		source:  text,
 		exact:   newGlob(text),

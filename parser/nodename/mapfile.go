@@ -191,8 +191,8 @@ func tableEntry(cells, header []string) (entry, error) {
 func newEntry(names []string) (entry, error) {
 	e := entry{nid: -1}
 	for _, name := range names {
-		if strings.ContainsFunc(name, func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune("-_.:", r) }) {
-			return e, fmt.Errorf("%.40q is not a host name; use only letters, digits, dots, dashes and underscores", name)
+		if err := Check(name); err != nil {
+			return e, err
 		}
 		name = Normalize(name)
 		if IsNode(name) {

@@ -4,6 +4,7 @@
 package nodename
 
 import (
+	"fmt"
 	"net/netip"
 	"strconv"
 	"strings"
@@ -166,6 +167,14 @@ func Normalize(host string) string {
 		return reuse(p.appendNormal(buf[:0]), host)
 	}
 	return host
+}
+
+// Check refuses what a person cannot have meant as a host's name, such as a spreadsheet's #N/A.
+func Check(name string) error {
+	if strings.ContainsFunc(name, func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune("-_.:", r) }) {
+		return fmt.Errorf("%.40q is not a host name; use only letters, digits, dots, dashes and underscores", name)
+	}
+	return nil
 }
 
 func isAddress(s string) bool {
