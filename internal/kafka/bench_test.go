@@ -1,15 +1,27 @@
 package kafka_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"forewarn/internal/testenv"
 )
+
+// peakKiB does not use getrusage, whose figure for a child starts at its parent's.
+func peakKiB(b *testing.B, p process) (size float64) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+	must(b, err)
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	_, err = fmt.Sscan(rest, &size)
+	must(b, err)
+	return size
+}
 
 // BenchmarkKafkaCPUPerLine runs a real edge and then a real agent over simulated lines, and reports the processor time
 // of each whole process, without the broker's. Run it with -benchtime 1x.
@@ -31,9 +43,9 @@ func BenchmarkKafkaCPUPerLine(b *testing.B) {
 		} {
 			p := spawn(b, binary, stage.settings)
 			stage.source.await(stage.name)
+			b.ReportMetric(peakKiB(b, p)/1024, stage.name+"-peak-MiB")
 			p.stop(syscall.SIGTERM)
 			perLine(float64((p.cmd.ProcessState.UserTime()+p.cmd.ProcessState.SystemTime())/time.Microsecond), stage.name+"-µs/line")
-			b.ReportMetric(float64(p.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, stage.name+"-peak-MiB")
 		}
 		written, err := os.Stat(path)
 		must(b, err)

@@ -113,6 +113,22 @@ func TestKafkaPartitionThatRunsAheadEndsNoOthersAlert(t *testing.T) {
 	}
 }
 
+func TestKafkaStormIsCountedOverTheWholeMachine(t *testing.T) {
+	t.Parallel()
+	lines, node := untilAlert(t)
+	var storm []string
+	for i := range 20 {
+		storm = append(storm, strings.Replace(lines[len(lines)-1], " "+node+" ", fmt.Sprintf(" nid%05d ", i), 1))
+	}
+	k := newTopic(t, 6)
+	a := start(t, k.asSource("g", "")+toFile)
+	startEdge(k).pass(storm...)
+	k.await("g")
+	if runs := a.Node("nid00019").Runs; len(runs) != 1 || runs[0].Crowd != 19 {
+		t.Errorf("the last of 20 nodes has the history %+v", runs)
+	}
+}
+
 func TestKafkaOffsetsWaitForTheSinks(t *testing.T) {
 	t.Parallel()
 	k, obstacle := newTopic(t, 1), filepath.Join(t.TempDir(), "logs")

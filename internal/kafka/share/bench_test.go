@@ -38,7 +38,8 @@ func BenchmarkBytesPerNode(b *testing.B) {
 	m := starter(b)
 	var phrases []*phrase.Phrase
 	for _, word := range m.Words {
-		if word.Token != 0 && word.Calm { // so that no node has an alert
+		if word.Token != 0 {
+			m.Vocabulary[word.ID].Precursor = false // it is filed, and the network is spared
 			phrases = append(phrases, &phrase.Phrase{ID: word.ID, Rule: new(catalog.Rule)})
 		}
 	}

@@ -2,7 +2,6 @@ package share
 
 import (
 	"slices"
-	"strings"
 
 	"forewarn/internal/health"
 	"forewarn/internal/kafka/message"
@@ -28,7 +27,7 @@ func allFailures(event *pipeline.Event, label *message.Label) []health.Failure {
 		if known, ok := own[all[i].Node]; ok {
 			all[i] = known
 		} else {
-			all[i].Elsewhere, all[i].Line = true, strings.Clone(all[i].Line)
+			all[i].Elsewhere = true
 		}
 	}
 	return all
