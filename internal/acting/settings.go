@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"forewarn/internal/dates"
 	"forewarn/internal/drain"
 	"forewarn/internal/feed"
-	"forewarn/internal/health"
 	"forewarn/internal/nodeset"
 	"forewarn/internal/notify"
 )
@@ -66,7 +66,7 @@ func readBound(text string, zone *time.Location) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	return health.ReadTime(strings.TrimSpace(text), zone)
+	return dates.Parse(text, zone)
 }
 
 // covers asks about the whole machine when it is given no names.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -96,10 +95,7 @@ func (f *evaluateFlags) run(cmd *cobra.Command, paths []string) error {
 		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
 	}
 	if f.asJSON {
-		encoder := json.NewEncoder(cmd.OutOrStdout())
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(summary)
+		err = writeJSON(cmd.OutOrStdout(), summary, "  ")
 	} else {
 		err = newSummaryTable(cmd.OutOrStdout(), summary).write()
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -65,7 +64,7 @@ func (f *forecastFlags) run(cmd *cobra.Command, paths []string) error {
 		return fmt.Errorf("cannot use --count %d: give a number from 1 to %d", f.count, model.MaxContext)
 	}
 	out := cmd.OutOrStdout()
-	table, err := wantsTable(out, f.format)
+	asTable, err := wantsTable(out, f.format)
 	if err != nil {
 		return err
 	}
@@ -77,12 +76,10 @@ func (f *forecastFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if table {
+	if asTable {
 		return result.print(out)
 	}
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
+	return writeJSON(out, result, "")
 }
 
 func (f *forecastFlags) forecast(m *model.Model, input *logs) (*forecast, error) {

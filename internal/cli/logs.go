@@ -5,15 +5,14 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"forewarn/internal/config"
-	"forewarn/internal/health"
 	"forewarn/internal/logfile"
+	"forewarn/internal/pipeline"
 	"forewarn/internal/progress"
+	"forewarn/model"
 	"forewarn/parser"
 	"forewarn/parser/nodename"
 	"forewarn/parser/stamp"
@@ -107,33 +106,30 @@ func (l *logs) read(each func([]parser.Record) error) (logfile.Summary, error) {
 	return summary, err
 }
 
-// timeFlag returns zero for a flag that was not given.
-func timeFlag(name, value string, zone *time.Location) (stamp.Time, error) {
-	if value == "" {
-		return 0, nil
-	}
-	t, ok := relativeTime(value, time.Now().In(zone))
-	if ok {
-		return stamp.Of(t), nil
-	}
-	t, err := health.ReadTime(strings.TrimSpace(value), zone)
-	if err != nil {
-		return 0, fmt.Errorf("--%s: %w", name, err)
-	}
-	return stamp.Of(t), nil
+// process runs the logs through the pipeline that production uses. m may be nil.
+func (l *logs) process(m *model.Model, each func([]parser.Record, *pipeline.Output) error) (logfile.Summary, error) {
+	return l.processWith(pipeline.Options{Model: m}, each)
 }
 
-// relativeTime reads now, today, yesterday, and such as "3 days ago".
-func relativeTime(text string, now time.Time) (time.Time, bool) {
-	const day = 24 * time.Hour
-	text = strings.ToLower(strings.TrimSpace(text))
-	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
-	if t, ok := map[string]time.Time{"now": now, "today": today, "yesterday": today.AddDate(0, 0, -1)}[text]; ok {
-		return t, true
+func (l *logs) processWith(options pipeline.Options, each func([]parser.Record, *pipeline.Output) error) (logfile.Summary, error) {
+	options.Nodes, options.Actions = l.nodes, l.config.Actions
+	pipe, err := pipeline.New(options)
+	if err != nil {
+		return logfile.Summary{}, err
 	}
-	var count uint16
-	var name string
-	_, err := fmt.Sscanf(text, "%d %s ago", &count, &name)
-	unit, ok := map[string]time.Duration{"minute": time.Minute, "hour": time.Hour, "day": day, "week": 7 * day}[strings.TrimSuffix(name, "s")]
-	return now.Add(-time.Duration(count) * unit), ok && err == nil
+	return l.read(func(records []parser.Record) error {
+		out, err := pipe.Process(records)
+		if err != nil {
+			return fmt.Errorf("cannot run the model: %w", err)
+		}
+		return each(records, out)
+	})
+}
+
+// needLogs is the argument check of every command that reads LOGS.
+func needLogs(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("no logs were named: run `%s LOGS...` with files, folders, or - for standard input", cmd.CommandPath())
+	}
+	return nil
 }

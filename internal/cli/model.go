@@ -7,10 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"forewarn/internal/config"
-	"forewarn/internal/logfile"
-	"forewarn/internal/pipeline"
 	"forewarn/model"
-	"forewarn/parser"
 )
 
 // modelFlags are the flags of every command that runs a model over LOGS.
@@ -49,32 +46,4 @@ func (f *modelFlags) open(cmd *cobra.Command, paths []string) (*model.Model, *lo
 	}
 	input, err := f.logFlags.open(cmd, paths, m.Catalog())
 	return m, input, err
-}
-
-// process runs the logs through the pipeline that production uses. m may be nil.
-func (l *logs) process(m *model.Model, each func([]parser.Record, *pipeline.Output) error) (logfile.Summary, error) {
-	return l.processWith(pipeline.Options{Model: m}, each)
-}
-
-func (l *logs) processWith(options pipeline.Options, each func([]parser.Record, *pipeline.Output) error) (logfile.Summary, error) {
-	options.Nodes, options.Actions = l.nodes, l.config.Actions
-	pipe, err := pipeline.New(options)
-	if err != nil {
-		return logfile.Summary{}, err
-	}
-	return l.read(func(records []parser.Record) error {
-		out, err := pipe.Process(records)
-		if err != nil {
-			return fmt.Errorf("cannot run the model: %w", err)
-		}
-		return each(records, out)
-	})
-}
-
-// needLogs is the argument check of every command that reads LOGS.
-func needLogs(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return fmt.Errorf("no logs were named: run `%s LOGS...` with files, folders, or - for standard input", cmd.CommandPath())
-	}
-	return nil
 }

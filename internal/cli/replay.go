@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +12,6 @@ import (
 	"forewarn/internal/document"
 	"forewarn/internal/health"
 	"forewarn/internal/pipeline"
-	"forewarn/internal/progress"
 	"forewarn/parser"
 	"forewarn/parser/stamp"
 )
@@ -51,20 +48,12 @@ func replayCommand() *cobra.Command {
 
 type outputWriter func([]parser.Record, *pipeline.Output) error
 
-// wantsTable reads the --format flag.
-func wantsTable(w io.Writer, format string) (bool, error) {
-	if format != "" && format != "json" && format != "table" {
-		return false, fmt.Errorf("there is no --format %q: use json or table", format)
-	}
-	return format == "table" || format == "" && progress.IsTerminal(w), nil
-}
-
 func replayWriter(w io.Writer, format string, selection document.Selection) (outputWriter, error) {
-	table, err := wantsTable(w, format)
+	asTable, err := wantsTable(w, format)
 	if err != nil {
 		return nil, err
 	}
-	if table {
+	if asTable {
 		return (&replayTable{out: bufio.NewWriter(w), selection: selection}).write, nil
 	}
 	encoder := document.NewEncoder(selection)
@@ -136,16 +125,4 @@ func (t *replayTable) row(at stamp.Time, node, kind, risk, lead, message string)
 		_, _ = fmt.Fprintf(t.out, layout, "TIME (UTC)", "NODE", "WHAT", "RISK", "LEAD", "DETAIL") // Flush reports any error
 	}
 	_, _ = fmt.Fprintf(t.out, layout, at.UTC().Format(time.DateTime), printable(node), kind, risk, lead, printable(message))
-}
-
-func percent(share float32) string { return fmt.Sprintf("%.0f%%", 100*share) }
-
-// printable keeps log text from driving the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, text)
 }

@@ -1,4 +1,5 @@
-// Package cli is the forewarn command: one file for each subcommand, holding its flags and its output.
+// Package cli is the forewarn command: one file for each subcommand, holding its flags and its output,
+// and a few for the flags and the printing that they share.
 package cli
 
 import (

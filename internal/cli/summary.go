@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
-	"time"
 
 	"forewarn/internal/backtest"
 )
@@ -15,12 +13,12 @@ const listedPhrases = 15
 
 // summaryTable prints a backtest for `evaluate` and `train`.
 type summaryTable struct {
-	surveyTable
+	table
 	s *backtest.Summary
 }
 
 func newSummaryTable(w io.Writer, s *backtest.Summary) summaryTable {
-	return summaryTable{surveyTable{tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)}, s}
+	return summaryTable{newTable(w), s}
 }
 
 func (t summaryTable) write() error {
@@ -33,10 +31,6 @@ func (t summaryTable) write() error {
 	t.nextEvent()
 	t.phrases()
 	return t.Flush()
-}
-
-func periodText(from, to time.Time) string {
-	return fmt.Sprintf("%s to %s UTC (%.1f days)", from.Format(time.DateTime), to.Format(time.DateTime), to.Sub(from).Hours()/24)
 }
 
 func (t summaryTable) overview() {

@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"encoding/json"
-	"fmt"
 	"io"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -38,10 +35,7 @@ func surveyCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				encoder := json.NewEncoder(cmd.OutOrStdout())
-				encoder.SetIndent("", "  ")
-				encoder.SetEscapeHTML(false)
-				return encoder.Encode(s.Report(read))
+				return writeJSON(cmd.OutOrStdout(), s.Report(read), "  ")
 			}
 			return writeSurvey(cmd.OutOrStdout(), s.Report(read))
 		},
@@ -51,13 +45,11 @@ func surveyCommand() *cobra.Command {
 	return cmd
 }
 
-// surveyTable leaves write errors to Flush.
-type surveyTable struct{ *tabwriter.Writer }
-
-func (t surveyTable) line(format string, args ...any) { _, _ = fmt.Fprintf(t, format+"\n", args...) }
+// surveyTable prints a survey.
+type surveyTable struct{ table }
 
 func writeSurvey(w io.Writer, r survey.Report) error {
-	t := surveyTable{tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)}
+	t := surveyTable{newTable(w)}
 	t.logs(r)
 	t.failures(r)
 	if r.Failures > 0 {
@@ -127,15 +119,3 @@ func gapText(gap *survey.Gap) string {
 }
 
 func toSecond(timestamp string) string { return timestamp[:len(time.DateTime)] }
-
-func span(seconds float64) string {
-	switch {
-	case seconds < 600:
-		return fmt.Sprintf("%.0f s", seconds)
-	case seconds < 2*3600:
-		return fmt.Sprintf("%.0f minutes", seconds/60)
-	case seconds < 48*3600:
-		return fmt.Sprintf("%.1f hours", seconds/3600)
-	}
-	return fmt.Sprintf("%.1f days", seconds/86400)
-}

@@ -1,49 +1,13 @@
 package document
 
 import (
-	"fmt"
-	"slices"
 	"strconv"
 
-	"github.com/zeebo/xxh3"
-
-	"forewarn/internal/alert"
 	"forewarn/internal/pipeline"
 	"forewarn/model"
 	"forewarn/parser"
 	"forewarn/parser/nodename"
 )
-
-// Selection says which documents a site wants. Alerts are in every one.
-type Selection string
-
-const (
-	All               Selection = "all"
-	AtRisk            Selection = "at-risk" // lines of nodes at risk, and lines that show a failure
-	AlertsAndFailures Selection = "alerts-and-failures"
-	AlertsOnly        Selection = "alerts"
-)
-
-// Validate reports a selection that does not exist. The empty one means All.
-func (s Selection) Validate() error {
-	if !slices.Contains([]Selection{"", All, AtRisk, AlertsAndFailures, AlertsOnly}, s) {
-		return fmt.Errorf("%q is no choice of records: use %s, %s, %s or %s", string(s), All, AtRisk, AlertsAndFailures, AlertsOnly)
-	}
-	return nil
-}
-
-// Includes reports whether the selection wants an event.
-func (s Selection) Includes(event *pipeline.Event) bool {
-	switch s {
-	case AlertsOnly:
-		return false
-	case AlertsAndFailures:
-		return len(event.Failures) > 0
-	case AtRisk:
-		return len(event.Failures) > 0 || event.AtRisk
-	}
-	return true
-}
 
 // Encoder writes documents in the Elastic Common Schema. It serves one goroutine.
 type Encoder struct {
@@ -221,50 +185,4 @@ func appendModel(b []byte, id string, starter bool) []byte {
 		b = append(b, `,"starter":true`...)
 	}
 	return append(b, '}')
-}
-
-// Alerts appends a document for each alert that fired or ended.
-func (e *Encoder) Alerts(dst *Batch, out *pipeline.Output) {
-	for i := range out.Alerts {
-		a := &out.Alerts[i]
-		dst.JSON = e.appendAlert(dst.JSON, a)
-		dst.Entries = append(dst.Entries, Entry{ID: xxh3.HashString128(a.ID + string(a.State)).Bytes(), Time: a.Changed, End: len(dst.JSON)})
-	}
-}
-
-func (e *Encoder) appendAlert(b []byte, a *alert.Alert) []byte {
-	b = e.clock.append(append(b, `{"@timestamp":`...), a.Changed)
-	b = AppendString(append(b, `,"event":{"kind":"alert"},"host":{"name":`...), a.Node)
-	b = AppendString(append(b, `},"message":`...), a.Sentence())
-	b = appendShare(append(b, `,"forewarn":{"risk":`...), a.Prediction.Risk)
-	b = appendOutlook(b, a.Prediction, a.LeadClass)
-	at, _ := nodename.Locate(a.Node)
-	b = appendLocation(b, at, a.NID)
-	b = AppendString(append(b, `,"alert":{"id":`...), a.ID)
-	b = AppendString(append(b, `,"state":`...), string(a.State))
-	b = append(e.clock.append(append(b, `,"raised":`...), a.Raised), '}')
-	b = AppendString(append(b, `,"action":`...), a.Action)
-	if a.Chain != "" {
-		b = AppendString(append(b, `,"chain":`...), a.Chain)
-	}
-	if len(a.Jobs) > 0 {
-		b = append(b, `,"jobs":[`...)
-		for _, job := range a.Jobs {
-			b = AppendString(append(b, `{"id":`...), job.ID)
-			b = AppendString(append(b, `,"user":`...), job.User)
-			b = append(appendInt(append(b, `,"nodes":`...), job.Nodes), "},"...)
-		}
-		b[len(b)-1] = ']'
-	}
-	b = append(b, `,"evidence":[`...)
-	for i, line := range a.Evidence {
-		if i > 0 {
-			b = append(b, ',')
-		}
-		b = e.clock.append(append(b, `{"time":`...), line.Time)
-		b = AppendString(append(b, `,"message":`...), line.Message)
-		b = appendInt(append(b, `,"count":`...), line.Count)
-		b = append(appendShare(append(b, `,"contribution":`...), line.Contribution), '}')
-	}
-	return append(appendModel(append(b, ']'), a.Model, a.Starter), "}}\n"...)
 }

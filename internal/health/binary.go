@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"forewarn/internal/varint"
 	"forewarn/parser/catalog"
 	"forewarn/parser/stamp"
 )
@@ -31,13 +32,9 @@ func (s *State) AppendBinary(dst []byte) ([]byte, error) {
 		dst = binary.AppendVarint(dst, int64(*t))
 	}
 	for _, c := range s.clues {
-		dst = appendClass(binary.AppendVarint(dst, int64(c.at)), c.class)
+		dst = varint.AppendText(binary.AppendVarint(dst, int64(c.at)), c.class)
 	}
-	return appendClass(dst, s.class), nil
-}
-
-func appendClass(dst []byte, class catalog.Class) []byte {
-	return append(binary.AppendVarint(dst, int64(len(class))), class...)
+	return varint.AppendText(dst, s.class), nil
 }
 
 // UnmarshalBinary reads exactly what AppendBinary wrote. On an error the state is unchanged.
@@ -49,43 +46,17 @@ func (s *State) UnmarshalBinary(data []byte) error {
 		return fmt.Errorf("cannot read a node's health: it was saved in version %d and this Forewarn reads version %d", data[0], stateVersion)
 	}
 	read := State{phase: phase(data[1]), doubted: data[2]&1 != 0, endKnown: data[2]&2 != 0}
-	r := reader{rest: data[3:]}
+	r := varint.Reader{Rest: data[3:]}
 	for _, t := range read.times() {
-		*t = stamp.Time(r.number())
+		*t = stamp.Time(r.Number())
 	}
 	for i := range read.clues {
-		read.clues[i] = clue{at: stamp.Time(r.number()), class: r.class()}
+		read.clues[i] = clue{at: stamp.Time(r.Number()), class: catalog.Class(r.Text())}
 	}
-	read.class = r.class()
-	if r.short || len(r.rest) > 0 || read.phase > unusable {
+	read.class = catalog.Class(r.Text())
+	if r.Short || len(r.Rest) > 0 || read.phase > unusable {
 		return errDamaged
 	}
 	*s = read
 	return nil
-}
-
-type reader struct {
-	rest  []byte
-	short bool
-}
-
-func (r *reader) number() int64 {
-	n, size := binary.Varint(r.rest)
-	if size <= 0 {
-		r.short = true
-		return 0
-	}
-	r.rest = r.rest[size:]
-	return n
-}
-
-func (r *reader) class() catalog.Class {
-	n := r.number()
-	if n < 0 || n > int64(len(r.rest)) {
-		r.short = true
-		return ""
-	}
-	class := catalog.Class(r.rest[:n])
-	r.rest = r.rest[n:]
-	return class
 }

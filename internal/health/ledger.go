@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"time"
@@ -29,7 +30,7 @@ type period struct{ start, end stamp.Time }
 type periods []period
 
 func (p periods) merged() periods {
-	sort.Slice(p, func(i, j int) bool { return p[i].start < p[j].start })
+	slices.SortFunc(p, func(a, b period) int { return cmp.Compare(a.start, b.start) })
 	merged := p[:0]
 	for _, next := range p {
 		if last := len(merged) - 1; last >= 0 && next.start <= merged[last].end {

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"forewarn/internal/dates"
 	"forewarn/internal/textfile"
 	"forewarn/parser/catalog"
 	"forewarn/parser/nodename"
@@ -59,7 +60,7 @@ func LoadLedger(failureCSVs, excludeCSVs []string, zone *time.Location, nodes *n
 type ledgerReader struct {
 	ledger  *Ledger
 	zone    *time.Location
-	dates   dateReader // of the file being read
+	dates   dates.Reader // of the file being read
 	entries int
 }
 
@@ -83,10 +84,10 @@ func (r *ledgerReader) readExclusions(path string) error {
 }
 
 func (r *ledgerReader) readRows(table *textfile.Table, add func(textfile.Row) error) error {
-	r.dates = newDateReader(r.zone)
+	r.dates = dates.NewReader(r.zone)
 	for _, row := range table.Rows {
 		for _, column := range []string{"time", "start", "end"} {
-			r.dates.notice(row.Get(column))
+			r.dates.Notice(row.Get(column))
 		}
 	}
 	for _, row := range table.Rows {
@@ -129,9 +130,9 @@ func (r *ledgerReader) hosts(cell string) ([]string, error) {
 
 // moment reads a cell that must give the time of day.
 func (r *ledgerReader) moment(cell string) (time.Time, error) {
-	at, wholeDay, err := r.dates.read(cell)
+	at, wholeDay, err := r.dates.Read(cell)
 	if err == nil && wholeDay {
-		err = fmt.Errorf("the time %q is a whole day: add the time of day, as in %s", cell, timeExample)
+		err = fmt.Errorf("the time %q is a whole day: add the time of day, as in %s", cell, dates.Example)
 	}
 	return at, err
 }
@@ -162,8 +163,8 @@ func (r *ledgerReader) addWindow(row textfile.Row) error {
 	if row.Get("end") == "" {
 		return r.excludeAround(row.Get("start"), row.Get("node"))
 	}
-	start, _, startErr := r.dates.read(row.Get("start"))
-	end, wholeDay, endErr := r.dates.read(row.Get("end"))
+	start, _, startErr := r.dates.Read(row.Get("start"))
+	end, wholeDay, endErr := r.dates.Read(row.Get("end"))
 	if err := cmp.Or(startErr, endErr); err != nil {
 		return err
 	}

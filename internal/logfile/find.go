@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"forewarn/internal/textfile"
 	"forewarn/parser/stamp"
 )
 
@@ -104,15 +105,8 @@ func (f *finder) addFolder(path string) error {
 }
 
 func cannotRead(name string, err error) error {
-	remedy := ""
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		remedy = "; check the path"
-	case errors.Is(err, fs.ErrPermission):
-		remedy = "; run as a user who may read it"
-	}
 	if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // only a bare one repeats the name
 		err = pathErr.Err
 	}
-	return fmt.Errorf("cannot read %s: %w%s", name, err, remedy)
+	return fmt.Errorf("cannot read %s: %w%s", name, err, textfile.Remedy(err))
 }

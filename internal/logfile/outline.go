@@ -88,7 +88,7 @@ func (s *sampler) add(t stamp.Time) {
 		}
 		s.latest = s.in.first
 	}
-	median := max(min(a, b), min(max(a, b), c))
+	median := stamp.Median(a, b, c)
 	s.in.disordered = s.in.disordered || median < s.latest-tolerance
 	s.latest = max(s.latest, median)
 }

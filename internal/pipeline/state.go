@@ -9,6 +9,7 @@ import (
 
 	"forewarn/internal/alert"
 	"forewarn/internal/history"
+	"forewarn/internal/varint"
 	"forewarn/parser"
 	"forewarn/parser/catalog"
 	"forewarn/parser/phrase"
@@ -48,36 +49,32 @@ func (r *roster) takeChanged() []*Node {
 }
 
 func appendNode(buf []byte, node *Node) []byte {
-	buf = appendText(buf, node.Name)
+	buf = varint.AppendText(buf, node.Name)
 	buf = binary.AppendVarint(buf, int64(node.NID))
 
 	var scratch [128]byte
 	health, _ := node.health.AppendBinary(scratch[:0]) // cannot fail
-	buf = appendText(buf, health)
+	buf = varint.AppendText(buf, health)
 
 	buf = binary.AppendVarint(buf, int64(len(node.history.Runs())))
 	for _, run := range node.history.Runs() {
 		for _, number := range [...]int64{int64(run.Phrase), int64(run.First), int64(run.Last - run.First), int64(run.Count), int64(run.Crowd)} {
 			buf = binary.AppendVarint(buf, number)
 		}
-		buf = appendText(buf, run.Text)
+		buf = varint.AppendText(buf, run.Text)
 	}
 
 	buf = binary.AppendVarint(buf, int64(node.predicted))
 	for _, number := range [...]float32{node.outlook.Risk, node.outlook.Lead, node.outlook.LeadLow, node.outlook.LeadHigh} {
 		buf = binary.AppendVarint(buf, int64(math.Float32bits(number)))
 	}
-	buf = appendText(buf, node.outlook.Class)
+	buf = varint.AppendText(buf, node.outlook.Class)
 
 	var stored []byte
 	if node.alert != nil {
 		stored, _ = json.Marshal(node.alert) // cannot fail: the predictor lets only finite numbers through
 	}
-	return binary.AppendVarint(appendText(buf, stored), int64(node.alertFeed))
-}
-
-func appendText[T ~string | ~[]byte](buf []byte, text T) []byte {
-	return append(binary.AppendVarint(buf, int64(len(text))), text...)
+	return binary.AppendVarint(varint.AppendText(buf, stored), int64(node.alertFeed))
 }
 
 // Restore takes up what AppendState wrote, and then what each later AppendChanges wrote, in order.
@@ -88,7 +85,7 @@ func (p *Pipeline) Restore(data []byte) error {
 	if data[0] != stateVersion {
 		return fmt.Errorf("the node state has format %d and this release reads format %d; use the release that wrote it", data[0], stateVersion)
 	}
-	for in := (stateReader{rest: data[1:]}); len(in.rest) > 0; {
+	for in := (varint.Reader{Rest: data[1:]}); len(in.Rest) > 0; {
 		if err := p.restoreNode(&in); err != nil {
 			return fmt.Errorf("the node state is damaged: %w", err)
 		}
@@ -96,24 +93,24 @@ func (p *Pipeline) Restore(data []byte) error {
 	return nil
 }
 
-func (p *Pipeline) restoreNode(in *stateReader) error {
+func (p *Pipeline) restoreNode(in *varint.Reader) error {
 	var stored Node
-	name, nid, health := string(in.text()), int(in.number()), in.text()
+	name, nid, health := string(in.Text()), int(in.Number()), in.Text()
 	var runs []history.Run
-	for count := in.number(); count > 0 && !in.short; count-- {
-		run := history.Run{Phrase: phrase.ID(in.number()), First: stamp.Time(in.number())}
-		run.Last, run.Count, run.Crowd = run.First+stamp.Time(in.number()), uint16(in.number()), uint8(in.number())
-		run.Text = string(in.text())
+	for count := in.Number(); count > 0 && !in.Short; count-- {
+		run := history.Run{Phrase: phrase.ID(in.Number()), First: stamp.Time(in.Number())}
+		run.Last, run.Count, run.Crowd = run.First+stamp.Time(in.Number()), uint16(in.Number()), uint8(in.Number())
+		run.Text = string(in.Text())
 		runs = append(runs, run)
 	}
-	stored.predicted = stamp.Time(in.number())
+	stored.predicted = stamp.Time(in.Number())
 	for _, number := range [...]*float32{&stored.outlook.Risk, &stored.outlook.Lead, &stored.outlook.LeadLow, &stored.outlook.LeadHigh} {
-		*number = math.Float32frombits(uint32(in.number()))
+		*number = math.Float32frombits(uint32(in.Number()))
 	}
-	stored.outlook.Class = catalog.Class(in.text())
-	storedAlert := in.text()
-	stored.alertFeed = parser.Format(in.number())
-	if in.short {
+	stored.outlook.Class = catalog.Class(in.Text())
+	storedAlert := in.Text()
+	stored.alertFeed = parser.Format(in.Number())
+	if in.Short {
 		return errors.New("it ends within a node")
 	}
 	if err := stored.health.UnmarshalBinary(health); err != nil {
@@ -139,31 +136,4 @@ func (p *Pipeline) restoreNode(in *stateReader) error {
 	}
 	p.scorer.recall(node)
 	return nil
-}
-
-// stateReader reads numbers and texts until they run short, and then zeros.
-type stateReader struct {
-	rest  []byte
-	short bool
-}
-
-func (r *stateReader) number() int64 {
-	number, size := binary.Varint(r.rest)
-	if size <= 0 {
-		r.rest, r.short = nil, true
-		return 0
-	}
-	r.rest = r.rest[size:]
-	return number
-}
-
-func (r *stateReader) text() []byte {
-	size := r.number()
-	if size < 0 || size > int64(len(r.rest)) {
-		r.rest, r.short = nil, true
-		return nil
-	}
-	text := r.rest[:size]
-	r.rest = r.rest[size:]
-	return text
 }

@@ -29,7 +29,7 @@ type silence struct {
 func (s *silence) heard(at stamp.Time) {
 	a, b := s.previous[0], s.previous[1]
 	s.previous = [2]stamp.Time{b, at}
-	s.advance(max(min(a, b), min(max(a, b), at)))
+	s.advance(stamp.Median(a, b, at))
 }
 
 func (s *silence) advance(to stamp.Time) {

@@ -6,11 +6,14 @@ package textfile
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"regexp"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -28,14 +31,27 @@ const sniffLength = 256
 func Read(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("%w%s", err, Remedy(err))
 	}
 	defer func() { _ = file.Close() }()
 	text, err := decode(file)
 	if err != nil {
-		return "", fmt.Errorf("cannot read %q: %w", path, err)
+		return "", fmt.Errorf("cannot read %q: %w%s", path, err, Remedy(err))
 	}
 	return text, nil
+}
+
+// Remedy returns what to add to the message of an error from the file system, which may be nothing.
+func Remedy(err error) string {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "; check the path"
+	case errors.Is(err, fs.ErrPermission):
+		return "; run as a user who may read it"
+	case errors.Is(err, syscall.EISDIR):
+		return "; name a file"
+	}
+	return ""
 }
 
 func decode(r io.Reader) (string, error) {

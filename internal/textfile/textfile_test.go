@@ -58,6 +58,14 @@ func TestReadRefuses(t *testing.T) {
 	}
 }
 
+func TestAWrongPathGetsItsRemedy(t *testing.T) {
+	for path, want := range map[string]string{t.TempDir(): "name a file", filepath.Join(t.TempDir(), "missing"): "check the path"} {
+		if _, err := Read(path); err == nil || !strings.Contains(err.Error(), path) || !strings.HasSuffix(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 func TestReadTable(t *testing.T) {
 	for content, want := range map[string]string{
 		"time,node,class\n1,a,x\n2,b":                              "2:1/a/x 3:2/b/",

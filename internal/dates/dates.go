@@ -1,4 +1,5 @@
-package health
+// Package dates reads times as people and spreadsheets write them, in a flag, a setting or a CSV file.
+package dates
 
 import (
 	"fmt"
@@ -8,23 +9,25 @@ import (
 	"time"
 )
 
-const timeExample = `"2024-03-01 14:30"`
+// Example is a spelling to suggest, in quotes.
+const Example = `"2024-03-01 14:30"`
 
-// dateReader reads the times in one CSV file, as people and spreadsheets write them.
+// Reader reads the times in one file.
 // It never guesses whether 01/02/2024 is in January: another row of the file must settle that.
-type dateReader struct {
+type Reader struct {
 	zone                 *time.Location
 	numericDate          *regexp.Regexp // a date whose order is open to doubt
 	dayFirst, monthFirst bool
 	layout               string // the last that fitted, since rows are mostly alike
 }
 
-func newDateReader(zone *time.Location) dateReader {
-	return dateReader{zone: zone, numericDate: regexp.MustCompile(`^(\d{1,2})[/-](\d{1,2})[/-](\d{4}|\d{2})\b`)}
+// NewReader returns a Reader for which times that name no zone are in zone.
+func NewReader(zone *time.Location) Reader {
+	return Reader{zone: zone, numericDate: regexp.MustCompile(`^(\d{1,2})[/-](\d{1,2})[/-](\d{4}|\d{2})\b`)}
 }
 
-// notice learns the order of day and month from a cell that allows only one.
-func (d *dateReader) notice(cell string) {
+// Notice learns the order of day and month from a cell that allows only one.
+func (d *Reader) Notice(cell string) {
 	if parts := d.numericDate.FindStringSubmatch(cell); parts != nil {
 		first, _ := strconv.Atoi(parts[1])
 		second, _ := strconv.Atoi(parts[2])
@@ -32,8 +35,8 @@ func (d *dateReader) notice(cell string) {
 	}
 }
 
-// read returns the time in cell, and whether it gives only the day.
-func (d *dateReader) read(cell string) (at time.Time, wholeDay bool, err error) {
+// Read returns the time in cell, and whether it gives only the day.
+func (d *Reader) Read(cell string) (at time.Time, wholeDay bool, err error) {
 	if seconds, err := strconv.ParseFloat(cell, 64); err == nil && seconds >= 1e8 && seconds < 1e13 {
 		if seconds >= 1e11 {
 			seconds /= 1000
@@ -44,7 +47,7 @@ func (d *dateReader) read(cell string) (at time.Time, wholeDay bool, err error) 
 	if parts := d.numericDate.FindStringSubmatch(text); parts != nil {
 		day, month := strings.TrimLeft(parts[1], "0"), strings.TrimLeft(parts[2], "0")
 		if d.dayFirst == d.monthFirst && day != month {
-			return at, false, fmt.Errorf("the time %q may be day/month or month/day: write it as %s", cell, timeExample)
+			return at, false, fmt.Errorf("the time %q may be day/month or month/day: write it as %s", cell, Example)
 		}
 		if d.monthFirst {
 			day, month = month, day
@@ -57,13 +60,13 @@ func (d *dateReader) read(cell string) (at time.Time, wholeDay bool, err error) 
 	for _, layout := range layouts() {
 		if _, ok := d.parse(layout, text); ok {
 			d.layout = layout
-			return d.read(cell)
+			return d.Read(cell)
 		}
 	}
-	return at, false, fmt.Errorf("cannot read the time %q: write it as %s, with an offset such as -07:00 if it has a zone", cell, timeExample)
+	return at, false, fmt.Errorf("cannot read the time %q: write it as %s, with an offset such as -07:00 if it has a zone", cell, Example)
 }
 
-func (d *dateReader) parse(layout, text string) (time.Time, bool) {
+func (d *Reader) parse(layout, text string) (time.Time, bool) {
 	at, err := time.ParseInLocation(layout, text, d.zone)
 	// Go takes an abbreviation that the site's zone does not use for UTC.
 	name, offset := at.Zone()
@@ -87,10 +90,11 @@ func layouts() []string {
 	return all
 }
 
-// ReadTime reads one time as a person types it. A date alone means the start of that day in zone.
-func ReadTime(text string, zone *time.Location) (time.Time, error) {
-	d := newDateReader(zone)
-	d.notice(text)
-	at, _, err := d.read(text)
+// Parse reads one time as a person types it. A date alone means the start of that day in zone.
+func Parse(text string, zone *time.Location) (time.Time, error) {
+	text = strings.TrimSpace(text)
+	d := NewReader(zone)
+	d.Notice(text)
+	at, _, err := d.Read(text)
 	return at, err
 }
