@@ -21,7 +21,6 @@ import (
 	"forewarn/internal/service"
 	"forewarn/internal/simulate"
 	"forewarn/internal/sink"
-	"forewarn/internal/testenv"
 )
 
 const (
@@ -59,9 +58,16 @@ func newSite(t testing.TB, changes ...func(*config.Config)) *site {
 
 	var seconds atomic.Int64 // pass with each look at the clock, so that nothing is served twice
 	r := newReader(opened, func() time.Time { return time.Unix(seconds.Add(1), 0) })
-	address := fmt.Sprint("127.0.0.1:", testenv.FreePort(t))
-	s := &site{t, opened, monitor.New(newHandler(r, func() agent.Stats { return agent.Stats{} }), log), "http://" + address}
-	s.monitor.Apply(&monitor.Settings{Address: address})
+	url := make(chan string, 1) // a port that was free a moment ago may not be now, so the monitor chooses
+	announce := slog.NewTextHandler(io.Discard, &slog.HandlerOptions{ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
+		if a.Key == "url" {
+			url <- strings.TrimSuffix(a.Value.String(), "/")
+		}
+		return a
+	}})
+	s := &site{t: t, service: opened, monitor: monitor.New(newHandler(r, func() agent.Stats { return agent.Stats{} }), slog.New(announce))}
+	s.monitor.Apply(&monitor.Settings{Address: "127.0.0.1:0"})
+	s.url = <-url
 	t.Cleanup(func() {
 		s.monitor.Close()
 		must(t, opened.Close(context.Background()))
