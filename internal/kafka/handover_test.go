@@ -118,13 +118,13 @@ func TestKafkaStormIsCountedOverTheWholeMachine(t *testing.T) {
 	lines, node := untilAlert(t)
 	var storm []string
 	for i := range 20 {
-		storm = append(storm, strings.Replace(lines[len(lines)-1], " "+node+" ", fmt.Sprintf(" nid%05d ", i), 1))
+		storm = append(storm, strings.Replace(lines[len(lines)-1], " "+node+" ", fmt.Sprintf(" c%d-9c0s0n0 ", i), 1))
 	}
 	k := newTopic(t, 6)
 	a := start(t, k.asSource("g", "")+toFile)
 	startEdge(k).pass(storm...)
 	k.await("g")
-	if runs := a.Node("nid00019").Runs; len(runs) != 1 || runs[0].Crowd != 19 {
+	if runs := a.Node("c19-9c0s0n0").Runs; len(runs) != 1 || runs[0].Crowd != 19 {
 		t.Errorf("the last of 20 nodes has the history %+v", runs)
 	}
 }
