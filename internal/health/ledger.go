@@ -72,12 +72,9 @@ func (l *Ledger) Tickets() []Failure {
 // excluded, and splits off the outages. Where both record a failure, the log gives its time
 // and the ticket its class.
 func (l *Ledger) Settle(found []Failure, from, to stamp.Time) (isolated []Failure, outages []Outage) {
-	all := slices.Clone(found)
+	all := l.renamed(found)
 	byNode := map[string][]int{}
 	for i := range all {
-		if l.nodes != nil {
-			all[i].Node = l.nodes.Resolve(all[i].Node)
-		}
 		byNode[all[i].Node] = append(byNode[all[i].Node], i)
 	}
 	lastTicket := map[string]stamp.Time{}
@@ -91,6 +88,25 @@ func (l *Ledger) Settle(found []Failure, from, to stamp.Time) (isolated []Failur
 		}
 	}
 	return SplitOutages(slices.DeleteFunc(all, func(f Failure) bool { return l.Excluded(f.Node, f.Time) }))
+}
+
+// renamed copies failures under their nodes' final names. The boot after a failure may be the first to show
+// that Slurm's nid and the console's cname are one node, which then failed once and not twice.
+func (l *Ledger) renamed(found []Failure) (all []Failure) {
+	if l.nodes == nil {
+		return slices.Clone(found)
+	}
+	latest := map[string]Failure{} // as it was found
+	for _, f := range found {
+		node := l.nodes.Resolve(f.Node)
+		if before, ok := latest[node]; ok && before.Node != f.Node && f.Time.Sub(before.Time).Abs() < noticeDelay {
+			continue
+		}
+		latest[node] = f
+		f.Node = node
+		all = append(all, f)
+	}
+	return all
 }
 
 // nearest returns the failure among candidates that a ticket of this time records, or nil.

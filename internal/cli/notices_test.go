@@ -47,6 +47,17 @@ func TestADownNoticeIsAFailureUnlessTheNodeWasAskedToStop(t *testing.T) {
 	}
 }
 
+func TestAFailureCountsOnceWhenOnlyTheNextBootJoinsItsNames(t *testing.T) {
+	const logs = `2016-04-04T01:00:00Z c0-0c0s1n1 Kernel panic - not syncing: Fatal exception
+[2016-04-04T01:05:00.000] error: Nodes nid00005 not responding, setting DOWN
+2016-04-04T01:30:00Z c0-0c0s1n1 nid 5: Linux version 3.0.101
+`
+	stdout, _ := outputOf(t, logs, "failures", "-")
+	if !maps.Equal(failureClasses(t, stdout), map[string]string{"2016-04-04T01:00:00.000000Z c0-0c0s1n1": "panic"}) {
+		t.Errorf("got\n%s", stdout)
+	}
+}
+
 func TestAFailureThatNamesNoNodeIsNotLostSilently(t *testing.T) {
 	const dmesg = "[Mon May  6 07:08:09 2024] Kernel panic - not syncing: Fatal exception\n"
 	folder := savedFiles(t, map[string]string{"out.txt": dmesg, "nid001048.txt": dmesg})
