@@ -10,20 +10,19 @@ import (
 
 // These are TensorFlow's operations of the same names. Each has a gradient in libtensorflow and runs on the native engine.
 
-func (x Value) Add(y Value) Value     { return x.g.op("AddV2", nil, x, y) }
-func (x Value) Sub(y Value) Value     { return x.g.op("Sub", nil, x, y) }
-func (x Value) Mul(y Value) Value     { return x.g.op("Mul", nil, x, y) }
-func (x Value) Maximum(y Value) Value { return x.g.op("Maximum", nil, x, y) }
-func (x Value) MatMul(y Value) Value  { return x.g.op("MatMul", nil, x, y) }
-func (x Value) Exp() Value            { return x.g.op("Exp", nil, x) }
-func (x Value) Log1p() Value          { return x.g.op("Log1p", nil, x) }
-func (x Value) Square() Value         { return x.g.op("Square", nil, x) }
-func (x Value) Tanh() Value           { return x.g.op("Tanh", nil, x) }
-func (x Value) Relu() Value           { return x.g.op("Relu", nil, x) }
-func (x Value) Sigmoid() Value        { return x.g.op("Sigmoid", nil, x) }
-func (x Value) Softplus() Value       { return x.g.op("Softplus", nil, x) }
-func (x Value) Softmax() Value        { return x.g.op("Softmax", nil, x) }
-func (x Value) LogSoftmax() Value     { return x.g.op("LogSoftmax", nil, x) }
+func (x Value) Add(y Value) Value    { return x.g.op("AddV2", nil, x, y) }
+func (x Value) Sub(y Value) Value    { return x.g.op("Sub", nil, x, y) }
+func (x Value) Mul(y Value) Value    { return x.g.op("Mul", nil, x, y) }
+func (x Value) MatMul(y Value) Value { return x.g.op("MatMul", nil, x, y) }
+func (x Value) Exp() Value           { return x.g.op("Exp", nil, x) }
+func (x Value) Log1p() Value         { return x.g.op("Log1p", nil, x) }
+func (x Value) Square() Value        { return x.g.op("Square", nil, x) }
+func (x Value) Tanh() Value          { return x.g.op("Tanh", nil, x) }
+func (x Value) Relu() Value          { return x.g.op("Relu", nil, x) }
+func (x Value) Sigmoid() Value       { return x.g.op("Sigmoid", nil, x) }
+func (x Value) Softplus() Value      { return x.g.op("Softplus", nil, x) }
+func (x Value) Softmax() Value       { return x.g.op("Softmax", nil, x) }
+func (x Value) LogSoftmax() Value    { return x.g.op("LogSoftmax", nil, x) }
 
 // Scale multiplies by a constant.
 func (x Value) Scale(factor float32) Value { return x.Mul(x.g.Scalar(factor)) }
