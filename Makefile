@@ -88,8 +88,9 @@ lint: $(INSTALL_TENSORFLOW) .deps/lint/.installed
 # The embedded starter model. Its threshold is cautious because it meets real logs that it has never seen.
 starter: bin/forewarn-tf
 	rm -rf bin/starter-logs
-	bin/forewarn-tf simulate --days 20 --failures 100 --out bin/starter-logs
-	bin/forewarn-tf train bin/starter-logs/logs --starter --threshold 0.5 --out model/starter
+	bin/forewarn-tf simulate --days 14 --failures 100 --format xc --seed 1 --out bin/starter-logs/xc
+	bin/forewarn-tf simulate --days 14 --failures 100 --format ex --seed 2 --out bin/starter-logs/ex
+	bin/forewarn-tf train bin/starter-logs/*/logs --starter --threshold 0.5 --out model/starter
 	rm -rf bin/starter-logs
 
 clean:
