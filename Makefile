@@ -85,12 +85,12 @@ lint: $(INSTALL_TENSORFLOW) .deps/lint/.installed
 	.deps/lint/bin/golangci-lint run --allow-serial-runners ./...
 	.deps/lint/bin/golangci-lint run --allow-serial-runners --build-tags tensorflow ./...
 
-# The embedded starter model. Its threshold is cautious because it meets real logs that it has never seen.
+# The embedded starter model. Its threshold is given, because simulated chains are too clean to choose one for real logs.
 starter: bin/forewarn-tf
 	rm -rf bin/starter-logs
 	bin/forewarn-tf simulate --days 14 --failures 100 --format xc --seed 1 --out bin/starter-logs/xc
 	bin/forewarn-tf simulate --days 14 --failures 100 --format ex --seed 2 --out bin/starter-logs/ex
-	bin/forewarn-tf train bin/starter-logs/*/logs --starter --threshold 0.5 --out model/starter
+	bin/forewarn-tf train bin/starter-logs/*/logs --starter --threshold 0.4 --out model/starter
 	rm -rf bin/starter-logs
 
 clean:

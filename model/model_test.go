@@ -103,8 +103,9 @@ func TestSurvivalLowersTheRiskByBayesRule(t *testing.T) {
 }
 
 func TestAnAlertWaitsWhenMoreIsComing(t *testing.T) {
-	if !(Prediction{Risk: 0.6}).Fires(0.5) || (Prediction{Risk: 0.6, Wait: 1}).Fires(0.5) || !(Prediction{Risk: 0.9, Wait: 1}).Fires(0.5) {
-		t.Error("0.6 must fire only when nothing more will come, and 0.9 always")
+	if !(Prediction{Risk: 0.6, Lead: 99}).Fires(0.5) || (Prediction{Risk: 0.6, Lead: 99, Wait: 1}).Fires(0.5) ||
+		!(Prediction{Risk: 0.9, Lead: 99, Wait: 1}).Fires(0.5) || !(Prediction{Risk: 0.6, Lead: 9, Wait: 1}).Fires(0.5) {
+		t.Error("0.6 must fire only when nothing more will come or there is no time, and 0.9 always")
 	}
 }
 

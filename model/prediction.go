@@ -20,9 +20,15 @@ type Prediction struct {
 // sureEnough is the share of the way from the threshold to certainty that a risk must reach when waiting is free.
 const sureEnough = 0.6
 
+// noTimeToWait is the lead, in seconds, under which waiting for another line would use up the warning.
+const noTimeToWait = 20
+
 // Fires reports whether the prediction calls for an alert. Halfway through a chain the next line will
 // settle the matter at little cost, so the risk must then clear the threshold by more.
 func (p Prediction) Fires(threshold float32) bool {
+	if p.Lead < noTimeToWait {
+		return p.Risk >= threshold
+	}
 	return p.Risk >= threshold+(1-threshold)*sureEnough*p.Wait
 }
 
