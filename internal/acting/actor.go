@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -63,9 +62,10 @@ type Actor struct {
 	feedsSaved time.Time
 	alarms     []feed.Alarm
 
-	started time.Time
-	stop    context.CancelFunc // nil until Start
-	running sync.WaitGroup
+	started  time.Time
+	stop     context.CancelFunc // nil until Start
+	stopped  chan struct{}      // closed when the drainer has
+	patience time.Duration      // for that
 
 	tooOld, starter, silenced atomic.Int64
 	warnedOfAge               time.Time // Follow's own
@@ -76,7 +76,10 @@ func New(s Settings, env Environment) (*Actor, error) {
 	if s.MaxAge < 0 {
 		return nil, fmt.Errorf("max_age is %v: give a positive time, such as 15m", s.MaxAge)
 	}
-	a := &Actor{settings: s, env: env, feedFile: disk.Record[map[string]feed.Rhythm]{Path: filepath.Join(env.StateDir, "feeds.json"), Format: 1}}
+	a := &Actor{
+		settings: s, env: env, stopped: make(chan struct{}), patience: 2 * time.Second,
+		feedFile: disk.Record[map[string]feed.Rhythm]{Path: filepath.Join(env.StateDir, "feeds.json"), Format: 1},
+	}
 	for _, given := range s.Silences {
 		parsed, err := given.parse(env.Zone)
 		if err != nil {
@@ -111,7 +114,10 @@ func (a *Actor) Start(pipe Pipeline) {
 		for _, open := range pipe.Firing() {
 			a.track(&open, pipe)
 		}
-		a.running.Go(func() { a.drainer.Run(ctx) })
+		go func() {
+			defer close(a.stopped)
+			a.drainer.Run(ctx)
+		}()
 	}
 }
 
@@ -120,11 +126,22 @@ func (a *Actor) Close(ctx context.Context) {
 	if a.stop == nil {
 		return
 	}
-	a.stop()
-	a.running.Wait()
+	if a.stop(); a.drainer != nil {
+		a.awaitDrainer()
+	}
 	a.notifier.Close(ctx)
 	a.saveFeeds()
 	a.stop = nil
+}
+
+// awaitDrainer is bounded because logs wait for it, and Slurm's commands and the stop file may be on a mount that hangs.
+func (a *Actor) awaitDrainer() {
+	select {
+	case <-a.stopped:
+	case <-time.After(a.patience):
+		a.drainer.Abandon()
+		a.env.Log.Warn("left behind a poll of Slurm that does not end: check the file systems of slurm.path and stop_file")
+	}
 }
 
 // MarkDrained tells the pipeline which open alerts have had their nodes drained, and reports whether there were any.

@@ -6,9 +6,13 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -155,6 +159,27 @@ func TestWhatIsNeverDrained(t *testing.T) {
 	if got := cluster.Drained(t); !strings.HasPrefix(got, "nid00007 ") || strings.Contains(got, "\n") || d.Stats().Silenced != 2 {
 		t.Errorf("drained %q, with %+v", got, d.Stats())
 	}
+}
+
+func TestAHungFileSystemHoldsUpNoReload(t *testing.T) {
+	dir := t.TempDir()
+	hung := filepath.Join(dir, "drains.json")
+	must(t, syscall.Mkfifo(hung, 0o600))
+	settings := Settings{Slurm: &drain.Settings{Client: slurm.Client{Path: dir}}}
+	actor, err := New(settings, Environment{StateDir: dir, Now: time.Now, Log: slog.New(slog.DiscardHandler)})
+	must(t, err)
+	pipe, err := pipeline.New(pipeline.Options{})
+	must(t, err)
+	actor.patience = time.Millisecond
+	actor.Start(pipe)
+	var closed atomic.Bool
+	go func() {
+		actor.Close(context.Background())
+		closed.Store(true)
+	}()
+	testenv.Eventually(t, "Close to return", closed.Load)
+	must(t, os.WriteFile(hung, nil, 0o600))
+	<-actor.stopped
 }
 
 func TestWrongSettings(t *testing.T) {

@@ -161,7 +161,7 @@ func (d *Drainer) carryOut(ctx context.Context, c Case, p plan) {
 }
 
 func (d *Drainer) save() bool {
-	return d.succeeded(d.log, "cannot keep the record of drains, and nothing is done unrecorded", d.file.Save(d.ledger))
+	return !d.abandoned.Load() && d.succeeded(d.log, "cannot keep the record of drains, and nothing is done unrecorded", d.file.Save(d.ledger))
 }
 
 func (d *Drainer) succeeded(log *slog.Logger, otherwise string, err error) bool {

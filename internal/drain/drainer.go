@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"forewarn/internal/alert"
@@ -53,8 +54,10 @@ type Drainer struct {
 	log       *slog.Logger
 	now       func() time.Time
 
-	file   disk.Record[ledger]
-	ledger ledger // only Run touches it
+	file        disk.Record[ledger]
+	ledger      ledger // only Run touches it
+	maintenance disk.Record[[]slurm.Reservation]
+	abandoned   atomic.Bool
 
 	wake, tried chan struct{}
 
@@ -75,8 +78,9 @@ func New(s Settings, stateDir string, veto Veto, now func() time.Time, log *slog
 	s.StopFile = cmp.Or(s.StopFile, filepath.Join(stateDir, "stop-acting"))
 	return &Drainer{
 		settings: s, protected: protected, veto: veto, log: log, now: now,
-		file: disk.Record[ledger]{Path: filepath.Join(stateDir, "drains.json"), Format: 1},
-		wake: make(chan struct{}, 1), tried: make(chan struct{}), cluster: new(slurm.Cluster), open: map[string]Case{},
+		file:        disk.Record[ledger]{Path: filepath.Join(stateDir, "drains.json"), Format: 1},
+		maintenance: disk.Record[[]slurm.Reservation]{Path: filepath.Join(stateDir, "maintenance.json"), Format: 1},
+		wake:        make(chan struct{}, 1), tried: make(chan struct{}), cluster: new(slurm.Cluster), open: map[string]Case{},
 	}, nil
 }
 
@@ -108,7 +112,12 @@ func (d *Drainer) Run(ctx context.Context) {
 	}
 }
 
+// Abandon is for a Run that outlasts its context, as on a file system that hangs. When it wakes it leaves the
+// record of drains to its successor, and so does nothing.
+func (d *Drainer) Abandon() { d.abandoned.Store(true) }
+
 func (d *Drainer) load() {
+	d.recallMaintenance()
 	var err error
 	if d.ledger, err = d.file.Load(); err != nil {
 		d.ledger.Lost = d.now()
@@ -125,6 +134,9 @@ func (d *Drainer) poll(ctx context.Context) bool {
 	cluster, err := d.settings.Client.Poll(ctx, d.now())
 	if ctx.Err() != nil {
 		return false
+	}
+	if err == nil {
+		d.keepMaintenance(d.Cluster(), cluster)
 	}
 	stopped := d.stopped()
 	d.update(func(stats *Stats) {

@@ -125,6 +125,30 @@ func TestGuards(t *testing.T) {
 			_ = os.Remove(filepath.Join(r.dir, "stop-acting"))
 			r.expect(r.alertOn("nid00003"), "drained a node", "3")
 		},
+		"an abandoned drainer does nothing": func(r *rig) {
+			r.restart(on)
+			r.Abandon()
+			r.expect(r.alertOn("nid00002"), "", "")
+			if _, err := os.Stat(r.file.Path); err == nil {
+				r.t.Error("it wrote over its successor's record")
+			}
+		},
+		"maintenance outlives a restart while Slurm is down": func(r *rig) {
+			reservedAfterRestart := func() bool {
+				r.slurm = cluster
+				r.restart(Settings{})
+				r.slurm = &testenv.Slurm{Path: r.t.TempDir()}
+				r.restart(Settings{})
+				_, reserved := r.Cluster().Maintenance([]string{"nid9"}, r.time.Add(25*time.Hour))
+				return reserved
+			}
+			cluster.Run(r.t, "scontrol", "create", "reservation", "ReservationName=fans", "StartTime=now+1days", "Duration=240", "Users=root", "Flags=MAINT", "Nodes=nid0000[8-9]")
+			before := reservedAfterRestart()
+			cluster.Run(r.t, "scontrol", "delete", "ReservationName=fans")
+			if after := reservedAfterRestart(); !before || after {
+				r.t.Errorf("reserved: %v, and after it was deleted: %v", before, after)
+			}
+		},
 		"a damaged record": func(r *rig) {
 			r.write("drains.json", "{")
 			r.restart(on)

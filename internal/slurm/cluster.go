@@ -3,7 +3,6 @@ package slurm
 import (
 	"iter"
 	"maps"
-	"slices"
 	"time"
 
 	"forewarn/internal/nodeset"
@@ -35,13 +34,6 @@ type Job struct {
 	ID    string `json:"id"` // 12, or 12_3 in an array, or 12+1 in a heterogeneous job
 	User  string `json:"user"`
 	Nodes int    `json:"nodes"`
-}
-
-type reservation struct {
-	name       string
-	start, end time.Time
-	nodes      nodeset.Set
-	whole      bool // it covers the machine
 }
 
 // Cluster is the immutable result of one poll. The zero Cluster knows nothing.
@@ -81,16 +73,4 @@ func (c *Cluster) Size() (nodes, ours int) {
 		}
 	}
 	return len(c.nodes), ours
-}
-
-// Maintenance returns the name of the maintenance reservation that covers a node at a time.
-// With no names it asks about the whole machine.
-func (c *Cluster) Maintenance(names []string, at time.Time) (string, bool) {
-	i := slices.IndexFunc(c.maintenance, func(r reservation) bool {
-		return !at.Before(r.start) && at.Before(r.end) && (r.whole || r.nodes.Holds(names))
-	})
-	if i < 0 {
-		return "", false
-	}
-	return c.maintenance[i].name, true
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -95,27 +94,4 @@ func (c *Cluster) readJob(line string) error {
 		}
 	}
 	return nil
-}
-
-func (c *Cluster) readReservation(line string) error {
-	values := map[string]string{}
-	for field := range strings.FieldsSeq(line) {
-		// The first of a key counts: a comment comes last, and may hold anything.
-		if key, value, _ := strings.Cut(field, "="); values[key] == "" {
-			values[key] = value
-		}
-	}
-	flags := strings.Split(values["Flags"], ",")
-	if !slices.Contains(flags, "MAINT") || values["Nodes"] == "" || values["Nodes"] == "(null)" {
-		return nil
-	}
-	start, startErr := strconv.ParseInt(values["StartTime"], 10, 64)
-	end, endErr := strconv.ParseInt(values["EndTime"], 10, 64)
-	nodes, nodesErr := nodeset.Parse(values["Nodes"])
-	count, _ := strconv.Atoi(values["NodeCnt"])
-	c.maintenance = append(c.maintenance, reservation{
-		name: strings.Clone(values["ReservationName"]), start: time.Unix(start, 0), end: time.Unix(end, 0),
-		nodes: nodes, whole: count >= len(c.nodes),
-	})
-	return errors.Join(startErr, endErr, nodesErr)
 }
