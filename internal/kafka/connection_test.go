@@ -91,6 +91,7 @@ func TestKafkaSettingsThatCannotWork(t *testing.T) {
 }
 
 func TestKafkaIsTriedByCheck(t *testing.T) {
+	t.Parallel()
 	k := newTopic(t, 1)
 	missing := *k
 	missing.name += "-missing"

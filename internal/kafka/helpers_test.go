@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"log/slog"
 	"os"
@@ -28,6 +29,12 @@ import (
 
 // brokersVariable names real brokers, as HOST:PORT,HOST:PORT, that need neither TLS nor SASL.
 const brokersVariable = "FOREWARN_KAFKA_BROKERS"
+
+// TestMain lets more tests run at once than there are cores, since they mostly wait for timeouts and rebalances.
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "16") // the flag exists, and the command line is read after this
+	m.Run()
+}
 
 func must(t testing.TB, err error) {
 	t.Helper()
