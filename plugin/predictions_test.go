@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -48,6 +49,40 @@ func (r *rig) awaitIndexed(index string, count int) {
 		}
 		must(r.t, json.Unmarshal(testenv.Request(r.t, http.MethodGet, testenv.OpenSearch(r.t)+"/"+index+"-*/_stats/indexing", ""), &stats))
 		return stats.All.Primaries.Indexing.Total >= count
+	})
+}
+
+func TestAWildDateChangesNoOtherNodesAlerts(t *testing.T) {
+	sim := simulated(t)
+	const stray = "c9-9c0s0n0"
+	var lines []string
+	for i, line := range sim.lines {
+		lines = append(lines, line)
+		written, rest, _ := strings.Cut(line, " ")
+		at, err := time.Parse(time.RFC3339, written)
+		if _, body, _ := strings.Cut(rest, " "); err == nil && i%37 == 0 { // whatever the machine is saying, from one wrong clock
+			wild := []time.Time{time.Unix(0, 0), time.Unix(math.MaxUint32, 0), at.Add(time.Hour), at.Add(-time.Hour)}
+			lines = append(lines, wild[i%len(wild)].UTC().Format(time.RFC3339Nano)+" "+stray+" "+body)
+		}
+	}
+	// Estimates may move a little: an hour later, the line counts as one more node that logs its phrase.
+	outline := func(alerts []doc) (others []string) {
+		for _, d := range alerts {
+			if d.Host.Name != stray {
+				others = append(others, d.Timestamp+" "+d.Host.Name+" "+d.Forewarn.Alert.State)
+			}
+		}
+		return others
+	}
+	onBothHosts(t, func(t *testing.T, r *rig) {
+		r.start("", forewarn("file alerts.jsonl; only alerts"), forewarn("file all.jsonl"))
+		r.sendLog(lines, 777)
+		r.await("every line", func() bool { return strings.Count(r.read("all.jsonl"), `"kind":"event"`) == len(lines) })
+		r.stop()
+		r.write("replayed.jsonl", sim.alerts)
+		if diff := cmp.Diff(outline(r.documents("replayed.jsonl")), outline(r.documents("alerts.jsonl"))); diff != "" {
+			t.Errorf("the alerts without (-) and with (+) the wrong clock:\n%s", diff)
+		}
 	})
 }
 

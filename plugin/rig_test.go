@@ -244,6 +244,7 @@ type doc struct {
 	Forewarn  struct {
 		Risk  float64
 		Model struct{ ID string }
+		Alert struct{ State string }
 	}
 }
 
