@@ -85,15 +85,15 @@ func TestFluentBitExampleOutlivesTheAgent(t *testing.T) {
 		t.Fatalf("forewarn check: %v\n%s", err, report)
 	}
 
-	console := writeFile(t, s.path("opt/cray/log/p0-20240301t090000/console-20240301"), "")
+	lines := numbered(3000) // the first ten are logged before Fluent Bit starts
+	console := appendLines(t, writeFile(t, s.path("opt/cray/log/p0-20240301t090000/console-20240301"), ""), lines[:10])
 	agent, sender := s.startAgent(t), startProcess(t, fluentBit, "-c", s.path("fluent-bit.conf"))
 	eventually(t, "tail", func() bool { return sender.stderr.count("console-20240301") > 0 })
-	lines := numbered(3000)
 	log := func(from, to int) {
 		appendLines(t, console, lines[from:to])
 		eventually(t, "the other output", func() bool { return sender.stdout.count("\n") == to })
 	}
-	log(0, 1000)
+	log(10, 1000)
 	s.expect(t, 1000)
 
 	must(t, agent.Process.Kill())
