@@ -28,6 +28,7 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"forewarn/internal/testenv"
 	"forewarn/internal/tlsconf"
 )
 
@@ -158,14 +159,6 @@ func forwardOn(address string) Settings {
 }
 func syslogOn(address string) Settings { return Settings{Syslog: []SyslogListener{{Address: address}}} }
 
-func freeAddress(t testing.TB) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
-}
-
 func portOf(address string) string { return address[strings.LastIndex(address, ":")+1:] }
 
 // socketPath is shorter than a path in t.TempDir, which can pass the limit of about 100 bytes.
@@ -219,28 +212,12 @@ func numbered(count int) []string {
 	return lines
 }
 
-func wait(done func() bool) bool {
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			return false
-		}
-	}
-	return true
-}
-
-func eventually(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	if !wait(done) {
-		t.Fatalf("waited in vain for %s", what)
-	}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var (
+	must        = testenv.Must
+	wait        = testenv.Wait
+	eventually  = testenv.Eventually
+	freeAddress = testenv.FreeAddress
+)
 
 func writeFile(t testing.TB, path, text string) string {
 	t.Helper()

@@ -17,12 +17,7 @@ import (
 	"forewarn/internal/testenv"
 )
 
-func must(b *testing.B, err error) {
-	b.Helper()
-	if err != nil {
-		b.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 // cost is what a finished process used.
 type cost struct {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"forewarn/internal/testenv"
 )
 
 const horizon = 30 * time.Minute
@@ -112,9 +114,4 @@ func read(t *testing.T, path string) string {
 	return string(text)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must

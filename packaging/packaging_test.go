@@ -17,12 +17,7 @@ import (
 	"forewarn/internal/testenv"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func read(t *testing.T, path string) string {
 	t.Helper()

@@ -62,12 +62,7 @@ func newRealRig(t *testing.T) *rig {
 	return r
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func run(t *testing.T, name string, args ...string) []byte {
 	t.Helper()

@@ -11,14 +11,10 @@ import (
 
 	"forewarn/internal/document"
 	"forewarn/internal/sink"
+	"forewarn/internal/testenv"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 // quoted is JSON within a JSON string.
 type quoted[T any] struct{ value T }

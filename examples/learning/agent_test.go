@@ -14,12 +14,7 @@ import (
 	"forewarn/internal/testenv"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 // read returns nothing for a file that is not there yet.
 func read(path string) string {

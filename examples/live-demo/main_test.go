@@ -16,12 +16,7 @@ import (
 	"forewarn/internal/testenv"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func TestItShowsLiveLinesAndCtrlCLeavesNothing(t *testing.T) {
 	program, temporary := filepath.Join(t.TempDir(), "live-demo"), t.TempDir()

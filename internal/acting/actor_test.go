@@ -29,12 +29,7 @@ import (
 	"forewarn/parser/stamp"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 // inbox is a webhook. It keeps each request as its path, its X-Token and its body.
 type inbox struct {

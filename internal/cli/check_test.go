@@ -2,18 +2,14 @@ package cli
 
 import (
 	"bytes"
-	"net"
 	"os"
 	"strings"
 	"testing"
+
+	"forewarn/internal/testenv"
 )
 
 func TestCheck(t *testing.T) {
-	closed, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	_ = closed.Close()
 	const fileSink = "sinks: [{file: {path: out.jsonl}}]\n"
 	const plugin = "[OUTPUT]\n    Name forewarn\n    config forewarn.yaml\n"
 	for name, c := range map[string]struct {
@@ -30,7 +26,7 @@ func TestCheck(t *testing.T) {
 		"open listener":  {fileSink + "listen: {forward: [{address: '0.0.0.0:24224'}]}\n", plugin, 1, "trusted_network"},
 		"no model":       {fileSink + "model: absent\n", plugin, 1, "error    model: "},
 		"no node map":    {fileSink + "node_maps: [absent.csv]\n", plugin, 1, "absent.csv"},
-		"dead sink":      {"sinks: [{forward: {address: '" + closed.Addr().String() + "'}}]\n", plugin, 1, "error    sink forward"},
+		"dead sink":      {"sinks: [{forward: {address: '" + testenv.FreeAddress(t) + "'}}]\n", plugin, 1, "error    sink forward"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())

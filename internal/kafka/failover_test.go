@@ -31,7 +31,7 @@ type process struct {
 }
 
 func spawn(t testing.TB, binary, settings string) process {
-	p := process{monitor: fmt.Sprint("127.0.0.1:", testenv.FreePort(t))}
+	p := process{monitor: testenv.FreeAddress(t)}
 	path := writeConfig(t, t.TempDir(), settings+"monitor: {address: '"+p.monitor+"'}\n")
 	p.cmd = exec.Command(binary, "agent", "--config", path)
 	p.stop = testenv.Daemon(t, p.cmd)

@@ -99,7 +99,7 @@ func TestKafkaOutageIsOneDocumentAndOnePage(t *testing.T) {
 
 // look returns a page of an agent's monitor.
 func look(a *agent, path string) string {
-	address := fmt.Sprint("127.0.0.1:", testenv.FreePort(a.t))
+	address := testenv.FreeAddress(a.t)
 	m := status.NewMonitor(a.Service, nil, slog.New(slog.DiscardHandler))
 	m.Apply(&monitor.Settings{Address: address})
 	defer m.Close()

@@ -20,12 +20,7 @@ import (
 	"forewarn/parser/stamp"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func parsed(t *testing.T, lines []string) []parser.Record {
 	rules, err := catalog.Load()

@@ -17,6 +17,7 @@ import (
 	"forewarn/internal/config"
 	"forewarn/internal/simulate"
 	"forewarn/internal/sink"
+	"forewarn/internal/testenv"
 )
 
 // site is one state folder and one file sink, with whichever service has them open.
@@ -55,12 +56,7 @@ func (s *site) logged(text string) int {
 	return strings.Count(s.text.String(), text)
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func (s *site) open() *site {
 	s.t.Helper()

@@ -33,8 +33,8 @@ func TestTheMonitorSectionIsJudgedWhole(t *testing.T) {
 }
 
 func TestTheAgentsMonitorFollowsAReload(t *testing.T) {
-	path, address := filepath.Join(t.TempDir(), "forewarn.yaml"), fmt.Sprint("127.0.0.1:", testenv.FreePort(t))
-	syslog := fmt.Sprint("127.0.0.1:", testenv.FreePort(t))
+	path, address := filepath.Join(t.TempDir(), "forewarn.yaml"), testenv.FreeAddress(t)
+	syslog := testenv.FreeAddress(t)
 	configure := func(more string) {
 		must(t, os.WriteFile(path, fmt.Appendf(nil, "state_dir: state\nmin_free: 1MiB\nsinks: [file: {path: out.jsonl}]\n"+
 			"listen: {syslog: [{address: %q, transport: tcp}]}\nmonitor: {address: %q%s}\n", syslog, address, more), 0o600))

@@ -21,6 +21,7 @@ import (
 	"forewarn/internal/service"
 	"forewarn/internal/simulate"
 	"forewarn/internal/sink"
+	"forewarn/internal/testenv"
 )
 
 const (
@@ -29,12 +30,7 @@ const (
 	chatter = "nscd: nss_ldap: reconnected to LDAP server ldap://ldap.example.org:636 after 1 attempt"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 // site is a real service behind a real monitor.
 type site struct {

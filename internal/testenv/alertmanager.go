@@ -2,7 +2,6 @@ package testenv
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -27,9 +26,9 @@ type ActiveAlert struct {
 func StartAlertmanager(t testing.TB, configuration string) *Alertmanager {
 	t.Helper()
 	a := &Alertmanager{program: Program(t, "prometheus-alertmanager"), config: filepath.Join(t.TempDir(), "alertmanager.yml")}
-	a.address = fmt.Sprint("127.0.0.1:", FreePort(t))
+	a.address = FreeAddress(t)
 	a.URL = "http://" + a.address
-	must(t, os.WriteFile(a.config, []byte(configuration), 0o600))
+	Must(t, os.WriteFile(a.config, []byte(configuration), 0o600))
 	a.Start(t)
 	return a
 }
@@ -53,6 +52,6 @@ func (a *Alertmanager) Start(t testing.TB) {
 // Active returns the alerts that have not ended.
 func (a *Alertmanager) Active(t testing.TB) (alerts []ActiveAlert) {
 	t.Helper()
-	must(t, json.Unmarshal(Request(t, http.MethodGet, a.URL+"/api/v2/alerts", ""), &alerts))
+	Must(t, json.Unmarshal(Request(t, http.MethodGet, a.URL+"/api/v2/alerts", ""), &alerts))
 	return alerts
 }

@@ -18,9 +18,9 @@ func Binary(t testing.TB, name string) string {
 		component(t, "tensorflow")
 	}
 	// The tests of several packages run at once, and build the same files.
-	must(t, os.MkdirAll(filepath.Join(root, "bin"), 0o755))
+	Must(t, os.MkdirAll(filepath.Join(root, "bin"), 0o755))
 	lock := flock.New(filepath.Join(root, "bin", ".lock"))
-	must(t, lock.Lock())
+	Must(t, lock.Lock())
 	defer lock.Close()
 	run(t, "make", "-C", root, "bin/"+name)
 	return filepath.Join(root, "bin", name)

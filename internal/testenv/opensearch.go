@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -93,19 +92,17 @@ func StopOpenSearch(t testing.TB) {
 
 func (s *openSearch) command(t testing.TB, word string) {
 	_, err := fmt.Fprintln(s.commands, word)
-	must(t, err)
+	Must(t, err)
 }
 
 func (s *openSearch) supervise(t testing.TB) {
 	t.Helper()
 	prefix := component(t, "opensearch")
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	must(t, listener.Close())
-	s.url = "http://" + listener.Addr().String()
-	s.dir, err = os.MkdirTemp("", "forewarn-opensearch-")
-	must(t, err)
-	s.configure(t, prefix, listener.Addr().(*net.TCPAddr).Port)
+	dir, err := os.MkdirTemp("", "forewarn-opensearch-")
+	Must(t, err)
+	port := FreePort(t)
+	s.url, s.dir = fmt.Sprint("http://127.0.0.1:", port), dir
+	s.configure(t, prefix, port)
 
 	attributes := &syscall.SysProcAttr{Setpgid: true} // outlives a Ctrl-C, to clean up
 	if os.Geteuid() == 0 {                            // OpenSearch refuses to run as root
@@ -126,15 +123,15 @@ func (s *openSearch) supervise(t testing.TB) {
 		"TMPDIR=" + s.dir,
 	}
 	commands, err := cmd.StdinPipe()
-	must(t, err)
-	must(t, cmd.Start())
+	Must(t, err)
+	Must(t, cmd.Start())
 	s.commands = commands
 }
 
 func (s *openSearch) configure(t testing.TB, prefix string, port int) {
 	home, config := filepath.Join(prefix, "libexec/opensearch"), filepath.Join(s.dir, "config")
-	must(t, os.CopyFS(config, os.DirFS(filepath.Join(home, "config"))))
-	must(t, errors.Join(
+	Must(t, os.CopyFS(config, os.DirFS(filepath.Join(home, "config"))))
+	Must(t, errors.Join(
 		os.WriteFile(filepath.Join(config, "jvm.options"), []byte(jvmOptions), 0o644),
 		os.WriteFile(filepath.Join(config, "opensearch.yml"), fmt.Appendf(nil, serverSettings, port, s.dir), 0o644),
 		// The server wants these, and the package has no empty folders.
@@ -150,7 +147,7 @@ func (s *openSearch) await(t testing.TB, running bool) {
 	for deadline := time.Now().Add(startTimeout); ; time.Sleep(100 * time.Millisecond) {
 		response, err := client.Get(s.url + "/_cluster/health?wait_for_status=yellow&timeout=5s")
 		if err == nil {
-			must(t, response.Body.Close())
+			Must(t, response.Body.Close())
 		}
 		if running && err == nil && response.StatusCode == http.StatusOK || !running && err != nil {
 			s.running = running
@@ -170,14 +167,14 @@ func Request(t testing.TB, method, address, body string) (reply []byte) {
 	var status int
 	Eventually(t, "OpenSearch to answer other than 503", func() bool {
 		request, err := http.NewRequest(method, address, strings.NewReader(body))
-		must(t, err)
+		Must(t, err)
 		request.Header.Set("Content-Type", "application/json")
 		request.Close = true
 		response, err := http.DefaultClient.Do(request)
-		must(t, err)
+		Must(t, err)
 		defer response.Body.Close()
 		reply, err = io.ReadAll(response.Body)
-		must(t, err)
+		Must(t, err)
 		status = response.StatusCode
 		return status != http.StatusServiceUnavailable
 	})
@@ -193,7 +190,7 @@ func Count(t testing.TB, prefix, query string) int {
 	indices := OpenSearch(t) + "/" + prefix + "-*"
 	Request(t, http.MethodPost, indices+"/_refresh", "")
 	var reply struct{ Count int }
-	must(t, json.Unmarshal(Request(t, http.MethodGet, indices+"/_count?q="+url.QueryEscape(query), ""), &reply))
+	Must(t, json.Unmarshal(Request(t, http.MethodGet, indices+"/_count?q="+url.QueryEscape(query), ""), &reply))
 	return reply.Count
 }
 

@@ -1,7 +1,6 @@
 package testenv
 
 import (
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +14,7 @@ import (
 func Program(t testing.TB, name string) string {
 	t.Helper()
 	unpacked, err := filepath.Glob(filepath.Join(Root(t), ".deps/debian/*/bin", name))
-	must(t, err)
+	Must(t, err)
 	for _, candidate := range append(unpacked, name, "/usr/sbin/"+name) {
 		if path, err := exec.LookPath(candidate); err == nil {
 			return path
@@ -25,26 +24,17 @@ func Program(t testing.TB, name string) string {
 	return ""
 }
 
-// FreePort returns a TCP port of the loopback address that nothing listens on.
-func FreePort(t testing.TB) int {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	must(t, listener.Close())
-	return listener.Addr().(*net.TCPAddr).Port
-}
-
 // Daemon runs a command until stop is called or the test ends. Its output is shown if the test fails.
 func Daemon(t testing.TB, cmd *exec.Cmd) (stop func(syscall.Signal)) {
 	t.Helper()
 	output, err := os.Create(filepath.Join(t.TempDir(), "output"))
-	must(t, err)
+	Must(t, err)
 	defer output.Close()
 	if cmd.Stdout == nil {
 		cmd.Stdout = output
 	}
 	cmd.Stderr, cmd.SysProcAttr = output, &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-	must(t, cmd.Start())
+	Must(t, cmd.Start())
 	var once sync.Once
 	stop = func(signal syscall.Signal) {
 		once.Do(func() {
@@ -67,12 +57,22 @@ func Output(cmd *exec.Cmd) string {
 	return string(text)
 }
 
-// Eventually waits for something that another process does.
+// Wait reports whether something that another process does has happened in time.
+func Wait(done func() bool) bool {
+	deadline := time.Now().Add(45 * time.Second)
+	for pause := time.Millisecond; !done(); pause = min(2*pause, 50*time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+		time.Sleep(pause)
+	}
+	return true
+}
+
+// Eventually ends the test if Wait is in vain.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(45 * time.Second); !done(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
+	if !Wait(done) {
+		t.Fatalf("gave up waiting for %s", what)
 	}
 }

@@ -60,13 +60,13 @@ func StartSlurm(t testing.TB) *Slurm {
 		t.Skipf("Slurm needs a user with a name: %v", err)
 	}
 	dir, err := os.MkdirTemp("", "slurm") // short, since it holds sockets
-	must(t, err)
+	Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	s := &Slurm{Path: filepath.Dir(Program(t, "sinfo")), Conf: filepath.Join(dir, "slurm.conf"), User: me.Username, dir: dir}
 	s.configure(t)
 
 	in := func(name string) string { return filepath.Join(dir, name) }
-	must(t, os.WriteFile(in("munge.key"), []byte(rand.Text()+rand.Text()), 0o600))
+	Must(t, os.WriteFile(in("munge.key"), []byte(rand.Text()+rand.Text()), 0o600))
 	Daemon(t, exec.Command(munged, "--foreground", "--force", "--socket="+in("munge.socket"), "--key-file="+in("munge.key"),
 		"--pid-file="+in("munge.pid"), "--seed-file="+in("munge.seed")))
 	Eventually(t, "munged", func() bool { return exists(in("munge.socket")) })
@@ -82,7 +82,7 @@ func StartSlurm(t testing.TB) *Slurm {
 // Slurm can be told to listen only on the address of the machine's name, and on no other.
 func skipUnlessHostIsLoopback(t testing.TB) {
 	host, err := os.Hostname()
-	must(t, err)
+	Must(t, err)
 	if address, err := net.ResolveIPAddr("ip4", host); err != nil || !address.IP.IsLoopback() {
 		t.Skipf("Slurm would listen beyond loopback: map %s to 127.0.0.1 in /etc/hosts to run this test", host)
 	}
@@ -93,7 +93,7 @@ func (s *Slurm) configure(t testing.TB) {
 		"{controller}", fmt.Sprint(FreePort(t)), "{worker}", fmt.Sprint(FreePort(t))).Replace(slurmConf)
 	// The other nodes have no slurmd. Their port is one that this test holds, so that nothing else is called.
 	absent, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	Must(t, err)
 	t.Cleanup(func() { _ = absent.Close() })
 	for i := 2; i <= 20; i++ {
 		text += fmt.Sprintf("NodeName=nid%05d NodeAddr=127.0.0.1 NodeHostname=absent%[1]d Port=%d State=IDLE\n", i, absent.Addr().(*net.TCPAddr).Port)
@@ -101,7 +101,7 @@ func (s *Slurm) configure(t testing.TB) {
 	if plugins, _ := filepath.Glob(filepath.Join(s.Path, "../usr/lib/*/slurm-wlm")); len(plugins) > 0 {
 		text += "PluginDir=" + plugins[0] + "\n"
 	}
-	must(t, os.WriteFile(s.Conf, []byte(text), 0o600))
+	Must(t, os.WriteFile(s.Conf, []byte(text), 0o600))
 }
 
 func (s *Slurm) command(path string, args ...string) *exec.Cmd {
@@ -131,7 +131,7 @@ func (s *Slurm) StartJob(t testing.TB, flags ...string) (id string, signals func
 	t.Helper()
 	// It ends by itself when the folder goes, should the test die.
 	const script = `trap 'echo >>signals' USR1; echo >started; while [ -e "$SLURM_CONF" ]; do sleep 0.1; done`
-	must(t, os.RemoveAll(filepath.Join(s.dir, "started")))
+	Must(t, os.RemoveAll(filepath.Join(s.dir, "started")))
 	id = s.Run(t, "sbatch", append(flags, "--parsable", "--nodelist", SlurmWorker, "--wrap", script)...)
 	t.Cleanup(func() {
 		s.Run(t, "scancel", "--signal=KILL", "--full", id)

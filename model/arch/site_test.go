@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"forewarn/internal/testenv"
 	"forewarn/model"
 	"forewarn/model/arch"
 	"forewarn/parser/catalog"
@@ -20,12 +21,7 @@ const precursors, tokens = 6, 10
 
 var architectures = []model.Arch{model.Hazard, model.Desh, model.TimeMachine}
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 // window holds events that came 30 s apart, given oldest first.
 func window(events ...model.Token) []model.Slot {

@@ -15,6 +15,7 @@ import (
 	typepb "github.com/wamuir/graft/tensorflow/core/framework/types_go_proto"
 	"google.golang.org/protobuf/proto"
 
+	"forewarn/internal/testenv"
 	"forewarn/model/engine"
 	"forewarn/model/native/kernel"
 	"forewarn/model/savedmodel"
@@ -225,12 +226,7 @@ func run(t testing.TB, f engine.Function, inputs []engine.Tensor) []engine.Tenso
 	return results
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func forEachSet(t *testing.T, test func(*testing.T, loader)) {
 	t.Helper()

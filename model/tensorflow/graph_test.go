@@ -12,16 +12,12 @@ import (
 
 	tf "github.com/wamuir/graft/tensorflow"
 
+	"forewarn/internal/testenv"
 	"forewarn/model/engine"
 	"forewarn/model/savedmodel"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func negation(t *testing.T) engine.Function {
 	t.Helper()

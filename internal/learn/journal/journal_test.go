@@ -17,12 +17,7 @@ import (
 	"forewarn/parser/stamp"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func processed(t testing.TB, lines []string) ([]parser.Record, *pipeline.Output) {
 	rules, err := catalog.Load()

@@ -8,15 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"forewarn/internal/testenv"
 	"forewarn/model"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func enrol(t *testing.T, s Shelf, base Base) (changed bool) {
 	changed, err := s.Enrol(Enrolment{Base: base, Enabled: true})
