@@ -48,6 +48,9 @@ func (m *Monitor) Apply(settings *Settings) {
 		m.log.Error("no metrics or status page until the next reload; logs still flow", "reason", err)
 		return
 	}
+	if settings.openToHost() {
+		m.log.Info("the status page shows log lines and jobs to every user of this host: if others log in here, set the monitor's token")
+	}
 	var ctx context.Context
 	ctx, m.stop = context.WithCancel(context.Background())
 	listener, err := net.Listen("tcp", address)

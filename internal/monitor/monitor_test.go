@@ -25,16 +25,11 @@ import (
 	"forewarn/internal/tlsconf"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func start(t *testing.T, settings *Settings) *Monitor {
 	if settings.Address == "" {
-		settings.Address = fmt.Sprint("127.0.0.1:", testenv.FreePort(t))
+		settings.Address = testenv.FreeAddress(t)
 	}
 	logText := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "log text") })
 	m := New(logText, slog.New(slog.NewTextHandler(t.Output(), nil)))
@@ -138,6 +133,17 @@ func TestWhoMayAsk(t *testing.T) {
 	} {
 		if got := ask(t, c.settings.Address, nil, c.headers...); got != c.want {
 			t.Errorf("%.40q: got %d, want %d", c.headers, got, c.want)
+		}
+	}
+}
+
+func TestAPageThatAnyUserCanReadSaysSo(t *testing.T) {
+	for token, want := range map[secret.Value]bool{{}: true, secret.New("sesame"): false} {
+		var said strings.Builder
+		m := New(http.NotFoundHandler(), slog.New(slog.NewTextHandler(&said, nil)))
+		m.Apply(&Settings{Address: "127.0.0.1:0", Token: token})
+		if m.Close(); strings.Contains(said.String(), "every user of this host") != want {
+			t.Errorf("with a token (%v) it logged %q", token.IsSet(), &said)
 		}
 	}
 }

@@ -38,6 +38,11 @@ func (s *Settings) Validate() error {
 
 func (s *Settings) off() bool { return s == nil || strings.EqualFold(s.Address, Off) }
 
+// openToHost is true where nobody has said who may ask.
+func (s *Settings) openToHost() bool {
+	return !s.Token.IsSet() && !s.TrustedNetwork && (s.TLS == nil || s.TLS.ClientCAFile == "")
+}
+
 func (s *Settings) endpoint() (address string, secure *tls.Config, err error) {
 	network, address, err := forward.ParseAddress(cmp.Or(s.Address, DefaultAddress))
 	if err != nil || network != "tcp" {
