@@ -26,15 +26,8 @@ func Load(savedModelPB []byte) (engine.Graph, error) {
 }
 
 func load(savedModelPB []byte, kernels *kernel.Set) (engine.Graph, error) {
-	model, err := savedmodel.Unmarshal(savedModelPB)
+	model, parsed, err := savedmodel.ParseFrozen(savedModelPB)
 	if err != nil {
-		return nil, err
-	}
-	parsed, err := savedmodel.ParseGraph(model.GraphDef)
-	if err != nil {
-		return nil, err
-	}
-	if err := parsed.CheckFrozen(); err != nil {
 		return nil, err
 	}
 	return &graph{model, parsed, kernels}, nil

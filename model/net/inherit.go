@@ -23,11 +23,7 @@ type heirloom struct {
 
 // Inherit makes each weight start from its value in a model that Freeze wrote. Only what is new is drawn afresh.
 func (w *Weights) Inherit(savedModel []byte, moves map[string]Move) error {
-	saved, err := savedmodel.Unmarshal(savedModel)
-	if err != nil {
-		return err
-	}
-	graph, err := savedmodel.ParseGraph(saved.GraphDef)
+	_, graph, err := savedmodel.ParseFrozen(savedModel)
 	if err != nil {
 		return err
 	}

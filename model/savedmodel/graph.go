@@ -66,14 +66,23 @@ func ParseGraph(graphDef []byte) (*Graph, error) {
 	return graph, nil
 }
 
-// CheckFrozen returns ErrNotFrozen if the graph has variables.
-func (g *Graph) CheckFrozen() error {
-	for _, node := range g.Main.Nodes {
+// ParseFrozen decodes saved_model.pb and its graph, and returns ErrNotFrozen if that has variables.
+// The results share memory with data.
+func ParseFrozen(data []byte) (*Model, *Graph, error) {
+	model, err := Unmarshal(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	graph, err := ParseGraph(model.GraphDef)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, node := range graph.Main.Nodes {
 		if node.Op == "VarHandleOp" || node.Op == "VariableV2" {
-			return ErrNotFrozen
+			return nil, nil, ErrNotFrozen
 		}
 	}
-	return nil
+	return model, graph, nil
 }
 
 type graphReader struct {

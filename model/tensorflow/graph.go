@@ -26,15 +26,8 @@ type graph struct {
 
 // Load reads the contents of saved_model.pb.
 func Load(savedModelPB []byte) (engine.Graph, error) {
-	model, err := savedmodel.Unmarshal(savedModelPB)
+	model, _, err := savedmodel.ParseFrozen(savedModelPB)
 	if err != nil {
-		return nil, err
-	}
-	parsed, err := savedmodel.ParseGraph(model.GraphDef)
-	if err != nil {
-		return nil, err
-	}
-	if err := parsed.CheckFrozen(); err != nil {
 		return nil, err
 	}
 	Quiet()
