@@ -33,6 +33,8 @@ func (w watched) Process(records []parser.Record) (*pipeline.Output, error) {
 }
 
 func (s *site) watch(before func([]parser.Record)) {
+	s.mu.Lock() // the service's clock reads the pipeline too
+	defer s.mu.Unlock()
 	s.enricher.pipeline = watched{s.enricher.pipeline, before}
 }
 
