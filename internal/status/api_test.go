@@ -72,7 +72,11 @@ func TestTheLiveScoreAgreesWithTheBacktest(t *testing.T) {
 	must(t, json.Unmarshal(report, &want))
 
 	s := newSite(t)
-	s.ingest(append(lines, present(-time.Hour)...)...) // which ends every alert
+	// The feed goes on, so the last alerts expire as in the backtest. After a silence they would end as unknown.
+	for ahead := 5 * time.Minute; ahead <= time.Hour; ahead += 5 * time.Minute {
+		lines = append(lines, present(-ahead)...)
+	}
+	s.ingest(lines...)
 	got := fetch[summary](s, "status").Live
 	if want.True < 50 || got.Caught != want.True || got.Failures != want.Failures || got.False != int(want.False) {
 		t.Errorf("live: %+v\nbacktest: %+v", got, want)
