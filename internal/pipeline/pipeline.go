@@ -136,15 +136,16 @@ func (p *Pipeline) settle(node *Node, record *parser.Record, event *Event, show 
 	if node.component {
 		return health.Ignored
 	}
-	before := node.health
-	verdict := show(&node.health, record.Time, record.Phrase.Rule)
-	if node.health != before {
+	rule := record.Phrase.Rule
+	verdict := show(&node.health, record.Time, rule)
+	// A running node's line that the catalog does not know changes nothing that its next line would not restore.
+	if verdict != health.Precursor || rule.Role != catalog.None || rule.Class != "" {
 		p.nodes.touch(node)
 	}
 	if verdict == health.Failed {
 		event.Failures = append(event.Failures, health.Failure{
 			Time: record.Time, Offset: record.Offset, Node: node.Name, Class: node.health.Class(),
-			Operator: record.Phrase.Rule.Operator, Line: strings.Clone(record.Message), Phrase: record.Phrase.ID,
+			Operator: rule.Operator, Line: strings.Clone(record.Message), Phrase: record.Phrase.ID,
 		})
 	}
 	if EndsEpisode(verdict) {

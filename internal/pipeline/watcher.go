@@ -15,6 +15,12 @@ import (
 // so that one wrong clock ends no other node's alert.
 const witnesses = 3
 
+// An alert was raised by a wrong clock if its node then logs wildlyAhead before it, at a time that is not near 1970.
+const (
+	wildlyAhead            = 30 * 24 * time.Hour
+	unsetClocks stamp.Time = 1e15
+)
+
 // atRisk is the risk from which a line is at risk, unless the model's threshold is lower.
 const atRisk = 0.1
 
@@ -91,12 +97,12 @@ func (w *watcher) describe(q *question, event *Event, s *scorer) (*alert.Alert, 
 
 func (w *watcher) track(node *Node) {
 	f := &w.feeds[node.alertFeed]
-	if len(f.open) == 0 {
-		f.heard = node.alert.Raised
-	}
 	i := len(f.open)
 	for i > 0 && f.open[i-1].alert.Deadline > node.alert.Deadline {
 		i--
+	}
+	if i == 0 {
+		f.heard = node.alert.Raised
 	}
 	f.open = slices.Insert(f.open, i, openAlert{node, node.alert})
 }
@@ -139,6 +145,9 @@ func (w *watcher) close(node *Node, state alert.State, at stamp.Time) {
 // advance expires the alerts whose deadline the feed has passed.
 func (w *watcher) advance(format parser.Format, speaker *Node, at stamp.Time) {
 	f := &w.feeds[format]
+	if a := speaker.alert; a != nil && a.Raised.Sub(at) > wildlyAhead && at > unsetClocks {
+		w.end(speaker, alert.Unknown, a.Raised) // its deadline would never come
+	}
 	if at <= f.open[0].alert.Deadline {
 		f.hosts, f.heard = f.hosts[:0], max(f.heard, at)
 		return

@@ -47,6 +47,13 @@ func TestAFeedThatRunsAheadEndsNoAlertOfAnother(t *testing.T) {
 	}
 }
 
+func TestAnAlertFromAClockFarAheadClears(t *testing.T) {
+	lines := []string{console(2e9, sick, omen), console(0, sick, chatter)}
+	if got := story(alertsOf(t, withStarter(t), parse(t, lines...), 100)); got != "firing@2000000000 unknown@2000000000" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestADrainedNodeEndsAsIntervened(t *testing.T) {
 	p := withStarter(t)
 	alertsOf(t, p, parse(t, console(0, sick, omen)), 1)
