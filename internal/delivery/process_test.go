@@ -174,6 +174,20 @@ func TestASpoolLargerThanItsDiskKeepsFlowingAboveTheFloor(t *testing.T) {
 	})
 }
 
+func TestACheckpointFreesTheDiskWhileSinksAreIdle(t *testing.T) {
+	elsewhere := filepath.Join(t.TempDir(), "out.jsonl")
+	onSmallDisk(t, func(dir string) {
+		d := started(t, dir, Settings{MinFree: 2 * disk.MiB, Sinks: []sink.Settings{fileSink(elsewhere)}})
+		for n := 1; d.Room() == nil; n++ {
+			check(t, d.Append(numbered(n, 500)))
+		}
+		testenv.Eventually(t, "the sink", func() bool { return d.Stats().Sinks[0].Backlog == 0 })
+		check(t, d.Checkpoint([]byte("state")))
+		testenv.Eventually(t, "room", func() bool { return d.Room() == nil })
+		check(t, d.Close(t.Context()))
+	})
+}
+
 func TestStandardOutputMayBeASocket(t *testing.T) {
 	if dir := os.Getenv(childDir); dir != "" {
 		d := started(t, dir, Settings{Sinks: []sink.Settings{fileSink("/dev/stdout")}})

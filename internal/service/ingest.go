@@ -72,7 +72,10 @@ func (s *Service) ready() error {
 	}
 	err := s.finishCommit()
 	if err == nil {
-		err = s.delivery.Room()
+		// The disk may be full of commits that every sink has, and that only a checkpoint frees.
+		if err = s.delivery.Room(); err != nil && s.delivery.CheckpointDue() {
+			s.checkpoint()
+		}
 	}
 	if err != nil {
 		s.stats.PushedBack++

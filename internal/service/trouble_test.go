@@ -89,6 +89,19 @@ func TestAFullSpoolPushesBackBeforeThePipelineIsFed(t *testing.T) {
 	s.expectDocuments(1)
 }
 
+func TestADiskThatOthersFilledGetsACheckpoint(t *testing.T) {
+	s := newSite(t).open()
+	s.ingest(packed(1, sameLine))
+	crowded := s.settings("out.jsonl")
+	crowded.Delivery.MinFree = 1 << 20 * disk.GiB
+	must(t, s.Reload(crowded))
+	if err := s.IngestChunk("cray", packed(2, sameLine), ""); !errors.Is(err, delivery.ErrFull) {
+		t.Fatalf("got %v", err)
+	}
+	_, err := os.Stat(filepath.Join(s.setting.StateDir, "spool", "checkpoint"))
+	must(t, err)
+}
+
 func TestAFailedAppendIsFinishedFirstAndOnce(t *testing.T) {
 	for name, offer := range map[string]func(*site) error{
 		"chunk":         func(s *site) error { return s.IngestChunk("cray", packed(1, sameLine), "") },

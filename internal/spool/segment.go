@@ -147,6 +147,7 @@ func (s *Spool) seal() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.end = s.end.nextSegment()
+	s.wakeReaders() // an idle one would keep the file open, and so keep its space
 }
 
 // bytesFrom measures what is stored from p on. The caller holds mu.

@@ -163,9 +163,14 @@ func (s *Spool) Append(commit Commit) error {
 	if header.Sections[Alerts].Size > 0 {
 		s.alertsEnd = s.end
 	}
+	s.wakeReaders()
+	return nil
+}
+
+// wakeReaders is called with mu held.
+func (s *Spool) wakeReaders() {
 	close(s.appended)
 	s.appended = make(chan struct{})
-	return nil
 }
 
 func (s *Spool) write(header header, commit Commit) error {
@@ -186,7 +191,7 @@ func (s *Spool) write(header header, commit Commit) error {
 	return nil
 }
 
-// Appended returns a channel that is closed by the next commit.
+// Appended returns a channel that is closed by the next commit, or by the end of a segment.
 func (s *Spool) Appended() <-chan struct{} {
 	s.mu.Lock()
 	defer s.mu.Unlock()
