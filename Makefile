@@ -67,8 +67,12 @@ demo-live: bin/forewarn
 	go build -o bin/live-demo ./examples/live-demo
 	@exec bin/live-demo bin/forewarn
 
+# These run under the race detector. So do the binaries that ./faults drives.
+RACED := $(addprefix forewarn/internal/,spool delivery service forward intake)
+
 test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_DEBIAN)
-	go test $(WITH_TENSORFLOW) -timeout 20m ./...
+	go test $(WITH_TENSORFLOW) -timeout 20m $(filter-out $(RACED),$(shell go list $(WITH_TENSORFLOW) ./...))
+	go test -race $(RACED)
 
 # A million lines through 50 faults, three times. It needs FLUENT_BIT; SEED chooses other faults.
 faults: .deps/opensearch/.installed
