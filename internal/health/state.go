@@ -88,7 +88,7 @@ func (s *State) Spoke(at stamp.Time, rule *catalog.Rule) Verdict {
 			return s.boot(at)
 		}
 	}
-	if s.booting(at) || s.gone(at) && !s.revive(at) {
+	if s.booting(at) && !s.overtaken(at) || s.gone(at) && !s.revive(at) {
 		return Ignored
 	}
 	s.clues.add(at, rule)
@@ -132,6 +132,12 @@ func (s *State) distrust(at stamp.Time, rule *catalog.Rule) bool {
 		*s = State{ended: s.ended, clues: s.clues}
 	}
 	return s.doubted
+}
+
+// overtaken reports a late line from before the boot, in a life whose end has not arrived yet.
+func (s *State) overtaken(at stamp.Time) bool {
+	late := s.began.Sub(at)
+	return !s.endKnown && late > bootQuiet && late < wild
 }
 
 func (s *State) booting(at stamp.Time) bool {

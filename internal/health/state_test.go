@@ -122,6 +122,9 @@ func TestTimelines(t *testing.T) {
 		"a known failure's lines delivered after the boot": {
 			{0, panicLine, failed}, {hour, bootLine, booting}, {second, panicLine, ignored}, {30 * minute, notice, ignored},
 		},
+		"a chain that its reboot overtook": {
+			{hour, bootLine, booting}, {0, dvsError, precursor}, {minute, panicLine, failed}, {2 * minute, dvsError, ignored},
+		},
 		"late lines of a dead node": {
 			{10 * minute, notice, failed}, {0, bootLine, ignored}, {4 * minute, dvsError, ignored}, {5 * minute, panicLine, ignored},
 		},
