@@ -126,9 +126,6 @@ func TestEveryQueryGivesWhatTheRecordsHold(t *testing.T) {
 			continue
 		}
 		leaves, wanted := answer.Aggregations.leaves(""), len(want[o.ID])
-		if o.ID == "forewarn-nodes" {
-			wanted = min(wanted, 20)
-		}
 		if len(leaves) != wanted {
 			t.Errorf("%s has %d buckets, not %d", o.ID, len(leaves), wanted)
 		}
