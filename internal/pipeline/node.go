@@ -38,6 +38,7 @@ type Node struct {
 	history   history.History
 	predicted stamp.Time
 	outlook   model.Prediction // as of predicted
+	basis     stamp.Time       // the earliest line that outlook rests on; only a share reads it, so it is not stored
 	alert     *alert.Alert     // the latest, ended or not
 	alertFeed parser.Format    // of the line that raised it
 }

@@ -61,7 +61,7 @@ func (p *Pipeline) Recall(alertIDs []string) {
 	}
 }
 
-// Reach returns the time of the earliest line that a node's history or health still rests on.
+// Reach returns the time of the earliest line that a node's history, outlook or health still rests on.
 func (p *Pipeline) Reach(now stamp.Time) stamp.Time {
 	horizon := health.Horizon
 	if p.model != nil {
@@ -74,6 +74,9 @@ func (p *Pipeline) Reach(now stamp.Time) stamp.Time {
 			if now.Sub(run.Last) <= horizon {
 				reach = min(reach, run.First)
 			}
+		}
+		if now.Sub(node.predicted) <= horizon { // later lines carry its risk on
+			reach = min(reach, node.basis)
 		}
 		if node.health.Condition(now) != health.Up {
 			reach = min(reach, node.health.Began())

@@ -54,7 +54,10 @@ type openAlert struct {
 // consider takes the network's answer, and fires an alert if it is due.
 func (w *watcher) consider(q *question, record *parser.Record, event *Event, s *scorer) error {
 	node := event.Node
-	node.predicted, node.outlook = q.at, q.answer
+	node.predicted, node.outlook, node.basis = q.at, q.answer, q.at
+	for i := range q.window {
+		node.basis = min(node.basis, q.window[i].First)
+	}
 	if q.at <= record.Time {
 		event.Scored, event.Prediction = true, q.answer
 	}
