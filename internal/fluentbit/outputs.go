@@ -19,15 +19,19 @@ func (l *linter) checkDaemon() {
 func (l *linter) checkWorkers(output *section) {
 	workers := output.get("workers")
 	count, _ := strconv.Atoi(workers.word())
+	remedy := "set Workers 1"
+	if output.name() == "forward" {
+		remedy += ", though forward may reorder a backlog even then"
+	}
 	switch {
 	case output.name() == pluginName && count > 0 && l.service("hot_reload").on():
 		l.report(workers.Position, Warning, "a hot reload crashes Fluent Bit when a Go plugin has workers, "+
 			"so the plugin turns them off: set Workers 0, or Hot_Reload off")
 	case count > 1:
-		l.report(workers.Position, Warning, "%d workers send a node's lines out of order, which blurs predictions: set Workers 1", count)
+		l.report(workers.Position, Warning, "%d workers send a node's lines out of order, which blurs predictions: %s", count, remedy)
 	case output.name() == "forward" && workers.value == "":
 		l.report(workers.Position, Warning, "forward has two workers by default, and they send a node's lines out of order, "+
-			"which blurs predictions: set Workers 1")
+			"which blurs predictions: %s", remedy)
 	}
 }
 
