@@ -33,6 +33,11 @@ groups:
         labels: {severity: critical}
         annotations: {summary: "Forewarn has lost log lines. Its log says which and why."}
 
+      - alert: ForewarnTopicUnkeyed
+        expr: increase(forewarn_kafka_flawed_lines_total{flaw="unkeyed"}[30m]) > 0
+        labels: {severity: critical}
+        annotations: {summary: "Forewarn's Kafka topic is not keyed by node, so predictions are unreliable. Put a relay before the agents."}
+
       - alert: ForewarnReceiverFailing
         expr: forewarn_receiver_failing == 1
         for: 2m

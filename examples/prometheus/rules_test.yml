@@ -65,6 +65,20 @@ tests:
           - exp_labels: {severity: warning, instance: bad}
             exp_annotations: {summary: "Lines reach Forewarn over a minute from their own times. Check the senders, the clocks and timezone."}
 
+  - name: an unkeyed topic fires and then clears, and a lesser flaw does not
+    interval: 5m
+    input_series:
+      - {series: 'forewarn_kafka_flawed_lines_total{instance="good",flaw="unkeyed"}', values: 0x12}
+      - {series: 'forewarn_kafka_flawed_lines_total{instance="good",flaw="uncounted"}', values: 0+9x12}
+      - {series: 'forewarn_kafka_flawed_lines_total{instance="bad",flaw="unkeyed"}', values: 0 0 7x10}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: ForewarnTopicUnkeyed
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad, flaw: unkeyed}
+            exp_annotations: {summary: "Forewarn's Kafka topic is not keyed by node, so predictions are unreliable. Put a relay before the agents."}
+      - {eval_time: 45m, alertname: ForewarnTopicUnkeyed}
+
   - name: a loss fires and then clears, and a restart is no loss
     interval: 5m
     input_series:
