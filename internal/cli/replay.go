@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,6 +33,8 @@ func replayCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// Replay holds little but blocks of text that pass quickly, so collecting less often costs only megabytes.
+			defer debug.SetGCPercent(debug.SetGCPercent(300))
 			m, input, err := flags.open(cmd, paths)
 			if err != nil {
 				return err

@@ -19,6 +19,8 @@ const (
 	runGap = 2 * time.Minute
 	// earlyRepeats is how many lines of a run are each news. After that only doublings are.
 	earlyRepeats = 8
+	// crowdedRuns is more than a failure chain has. A window gets so many from a mix of floods.
+	crowdedRuns = 10
 	// textBytes bounds the line that is kept as evidence.
 	textBytes = 240
 )
@@ -90,8 +92,29 @@ func (h *History) Add(shape Shape, line Line, crowd func() uint8) Effect {
 	if excess := len(h.runs) + 1 - shape.Capacity; excess > 0 {
 		h.runs = slices.Delete(h.runs, 0, excess)
 	}
-	h.runs = slices.Insert(h.runs, h.after(run.Last), run)
+	at := h.after(run.Last)
+	h.runs = slices.Insert(h.runs, at, run)
+	if effect == News && at >= crowdedRuns && chronic(h.runs[h.after(run.Last.Add(-shape.Horizon)):at], run) {
+		return Repeat
+	}
 	return effect
+}
+
+// chronic reports whether a run only goes on with a crowded window's pattern: its phrase came before, no new one has
+// come since, and it has not just doubled. Some nodes report the same corrected errors every few minutes for months.
+func chronic(before []Run, run Run) bool {
+	if len(before) < crowdedRuns || run.Count >= earlyRepeats && run.Count&(run.Count-1) == 0 {
+		return false
+	}
+	for i := len(before) - 1; i >= 0; i-- {
+		if before[i].Phrase == run.Phrase || run.Count > 1 && before[i].First <= run.First {
+			return true
+		}
+		if !slices.ContainsFunc(before[:i], func(r Run) bool { return r.Phrase == before[i].Phrase }) {
+			return false
+		}
+	}
+	return false
 }
 
 // find returns the run that line continues, or -1.

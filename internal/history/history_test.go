@@ -49,6 +49,17 @@ func TestAFloodIsOneRunAndRarelyNews(t *testing.T) {
 	}
 }
 
+func TestAChronicPatternIsNewsOnlyWithANewPhrase(t *testing.T) {
+	var h History
+	var got []Effect
+	for i, id := range []phrase.ID{1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 3, 1} {
+		got = append(got, h.Add(halfHour(16), Line{Phrase: id, Time: at(float64(100 * i))}, func() uint8 { return 0 }))
+	}
+	if want := append(slices.Repeat([]Effect{News}, 10), Repeat, Repeat, News, News); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestABurstCountsOnce(t *testing.T) {
 	var h History
 	add(&h, 1, at(0))
