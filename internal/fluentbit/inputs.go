@@ -26,6 +26,24 @@ func (l *linter) checkInputs() {
 	l.checkCurrentLink(tails)
 }
 
+// checkMatch finds an instance that would start, report no fault, and never be given a line.
+func (l *linter) checkMatch(plugin *section) {
+	inputs := l.all("input")
+	feeds := func(input *section) bool { return l.mayFeed(withDefaultTag(input), plugin) }
+	if match := plugin.get("match"); len(inputs) > 0 && plugin.get("match_regex").value == "" && !slices.ContainsFunc(inputs, feeds) {
+		l.report(match.Position, Warning, "no input has a tag that matches %q, so Forewarn would get no lines: "+
+			"set Match to the Tag of the inputs that read the console and messages logs", match.value)
+	}
+}
+
+// withDefaultTag spells out the tag, such as tail.0, of an input that has none and takes none from a sender.
+func withDefaultTag(input *section) *section {
+	if input.get("tag").value != "" || !slices.Contains([]string{"tail", "syslog", "systemd"}, input.name()) {
+		return input
+	}
+	return &section{properties: []property{{key: "tag", value: input.name() + ".*"}}}
+}
+
 // mayFeed errs towards yes: some inputs take their tags from the sender, and a filter may rewrite any.
 func (l *linter) mayFeed(input, output *section) bool {
 	tag, match := input.get("tag"), output.get("match")

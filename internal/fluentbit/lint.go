@@ -38,6 +38,7 @@ func Lint(path string) ([]Finding, error) {
 	l.checkOutputNames(path)
 	for _, plugin := range l.plugins {
 		l.checkPluginKeys(plugin)
+		l.checkMatch(plugin)
 	}
 	l.checkStateFolders()
 	l.checkDaemon()

@@ -70,7 +70,7 @@ func expect(t *testing.T, got []Finding, err error, want ...string) {
 func TestClassic(t *testing.T) {
 	with := func(oldAndNew ...string) string { return strings.NewReplacer(oldAndNew...).Replace(soundClassic) }
 	const reload = "[SERVICE]\n    Hot_Reload On\n"
-	const second = "[OUTPUT]\n    Name forewarn\n    Match other\n    Retry_Limit False\n"
+	const second = "[OUTPUT]\n    Name forewarn\n    Match cray.other\n    Retry_Limit False\n"
 	const tailCurrent = "[INPUT]\n    Name tail\n    Path /log/p0-current/console-*\n    DB d\n    storage.type filesystem\n"
 	for name, c := range map[string]struct {
 		text string
@@ -98,6 +98,10 @@ func TestClassic(t *testing.T) {
 		"no storage path":  {with("storage.path", "log_file"), []string{"f.conf:8: warning...storage.path"}},
 		"inherited":        {with("    storage.type filesystem\n", "") + "[SERVICE]\n    storage.type filesystem\n    storage.inherit on\n", nil},
 		"other input fed":  {with("Match cray.*", "Match *"), []string{"f.conf:9: warning...in memory"}},
+		"nothing matches":  {with("Match cray.*", "Match hpc.*"), []string{"f.conf:14: warning...no lines"}},
+		"default tag":      {with("    Tag  cray.*\n", ""), []string{"f.conf:13: warning...no lines"}},
+		"default matches":  {with("    Tag  cray.*\n", "", "Match cray.*", "Match tail.0"), nil},
+		"senders' tags":    {with("    Tag  cray.*\n", "", "Name tail", "Name forward"), nil},
 		"no DB":            {with("DB ", "Key"), []string{"f.conf:3: warning...DB"}},
 		"link and target":  {soundClassic + tailCurrent, []string{"f.conf:19: warning...p0-current"}},
 		"glob with link":   {with("[0-9]", ""), nil},
