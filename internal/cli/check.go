@@ -5,9 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
 
 	"forewarn/internal/acting"
 	"forewarn/internal/config"
@@ -26,16 +31,22 @@ func checkCommand() *cobra.Command {
 		Use:   "check [--config FILE] [--fluent-bit FILE]",
 		Short: "Validate a configuration, try its sinks, and find risky Fluent Bit settings",
 		Long: "Validate a configuration, load its model, catalog and node maps, and try Kafka, each sink, each receiver and Slurm.\n" +
-			"With --fluent-bit, also find mistyped keys and settings that lose logs there.\nErrors give a non-zero exit status; warnings do not.\n\n" +
+			"With --fluent-bit, do that for each forewarn output, and find mistyped keys and settings that lose logs.\n" +
+			"Errors give a non-zero exit status; warnings do not.\n\n" +
 			"It stores nothing and binds no port, so it can run beside a live agent.",
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("cannot tell what kind of file %q is: put --config or --fluent-bit before it", args[0])
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if configPath == "" && fluentBitPath == "" {
 				return errors.New("there is nothing to check: give --config FILE, --fluent-bit FILE, or both")
 			}
 			c := checklist{out: cmd.OutOrStdout()}
-			if configPath != "" {
-				c.checkConfig(cmd.Context(), configPath)
+			for _, settings := range loadSettings(configPath, fluentBitPath) {
+				c.checkSettings(cmd.Context(), settings)
 			}
 			if fluentBitPath != "" {
 				c.checkFluentBit(fluentBitPath)
@@ -71,13 +82,60 @@ func (c *checklist) passes(subject string, err error) bool {
 	return true
 }
 
-func (c *checklist) checkConfig(ctx context.Context, path string) {
-	cfg, err := config.Load(path)
-	if err == nil && cfg.Engine == model.TensorFlow {
-		err = needTensorFlow("the tensorflow engine") // before any output, since it may start the command again
+// loadedSettings are those of a YAML file, or of a plugin instance with the file that it names.
+type loadedSettings struct {
+	subject string
+	plugin  bool
+	unset   string // a variable without which they could not be loaded
+	cfg     *config.Config
+	err     error
+}
+
+// loadSettings must come before any output, since it may start the command again.
+func loadSettings(configPath, fluentBitPath string) (all []loadedSettings) {
+	var plugins []fluentbit.Plugin
+	if fluentBitPath != "" {
+		plugins, _ = fluentbit.Plugins(fluentBitPath) // checkFluentBit reports the error
 	}
-	if !c.passes("configuration", err) {
+	for _, plugin := range plugins {
+		s := loadedSettings{subject: "the plugin's settings at " + plugin.Position().String(), plugin: true, unset: plugin.Unset()}
+		if s.unset == "" {
+			s.cfg, s.err = config.FromPlugin(plugin.Key)
+			if sameFile(plugin.Key("config"), configPath) {
+				configPath = "" // alone, it would seem to lack the model and sinks that the plugin's keys add
+			}
+		}
+		all = append(all, s)
+	}
+	if configPath != "" {
+		cfg, err := config.Load(configPath)
+		all = slices.Insert(all, 0, loadedSettings{subject: "configuration", cfg: cfg, err: err})
+	}
+	for i, s := range all {
+		if s.err == nil && s.cfg != nil && s.cfg.Engine == model.TensorFlow {
+			all[i].err = needTensorFlow("the tensorflow engine")
+		}
+	}
+	return all
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+func (c *checklist) checkSettings(ctx context.Context, s loadedSettings) {
+	if s.unset != "" {
+		c.print(fluentbit.Warning, fmt.Sprintf("%s were not tried, since ${%s} is not set: run this with Fluent Bit's environment", s.subject, s.unset))
 		return
+	}
+	if !c.passes(s.subject, s.err) {
+		return
+	}
+	cfg := s.cfg
+	if s.plugin {
+		c.checkStateFolder(cfg.StateDir)
 	}
 	options, nodes, err := cfg.Open(c.checkModel(cfg))
 	if err == nil {
@@ -97,6 +155,18 @@ func (c *checklist) checkConfig(ctx context.Context, path string) {
 	}
 	for _, result := range delivery.Check(ctx, cfg.Delivery) {
 		c.passes("sink "+result.Sink, result.Err)
+	}
+}
+
+// checkStateFolder creates nothing, and only warns, since Fluent Bit may run as another user.
+func (c *checklist) checkStateFolder(path string) {
+	existing := path
+	for errors.Is(unix.Access(existing, unix.F_OK), fs.ErrNotExist) && existing != filepath.Dir(existing) {
+		existing = filepath.Dir(existing)
+	}
+	if err := unix.Access(existing+"/", unix.W_OK|unix.X_OK); err != nil {
+		c.print(fluentbit.Warning, fmt.Sprintf("this user cannot write to state_dir %q (%v), and Fluent Bit does not start unless its user can: "+
+			"create the folder for that user, or name another", path, err))
 	}
 }
 
