@@ -30,8 +30,8 @@ func evaluateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "evaluate LOGS...",
 		Short: "Judge a model's alerts on old logs against the failures that followed",
-		Example: `  forewarn train logs --until 2024-03-01 --out model
-  forewarn evaluate logs --since 2024-03-01 --model model --report backtest.html`,
+		Example: `  forewarn train logs --until 2024-03-01 --out site-model
+  forewarn evaluate logs --since 2024-03-01 --model site-model --report backtest.html`,
 		Args: needLogs,
 		RunE: f.run,
 	}
