@@ -28,8 +28,9 @@ func needTensorFlow(work string) error {
 			"unpack this release's trainer bundle with `tar -C /opt -xf forewarn-trainer-*.tar.gz`, or anywhere and put its bin on the PATH; "+
 			"in a checkout, run `make build` with micromamba or conda on the PATH", work, trainerName, bundleFolder)
 	}
-	// oneDNN slows graphs as small as ours, and libtensorflow reads this as it loads. The user's own setting comes first and wins.
-	environment := append(os.Environ(), "TF_ENABLE_ONEDNN_OPTS=0")
+	// libtensorflow reads these as it loads. oneDNN slows graphs as small as ours, and the advice to rebuild for this
+	// processor is of no use to an administrator. The user's own settings come first and win.
+	environment := append(os.Environ(), "TF_ENABLE_ONEDNN_OPTS=0", "TF_CPP_MIN_LOG_LEVEL=1")
 	return fmt.Errorf("cannot run %s: %w", trainer, syscall.Exec(trainer, os.Args, environment))
 }
 
