@@ -9,12 +9,13 @@ import (
 
 // Reader reads one lane in order, skipping and reporting damage. It belongs to one goroutine.
 type Reader struct {
-	spool  *Spool
-	lane   Lane
-	at     Position
-	view   window
-	batch  document.Batch
-	joined []byte // the JSON of a batch that spans frames
+	spool    *Spool
+	lane     Lane
+	at       Position
+	view     window
+	borrowed *writtenFrame // the last section is in it, or else in view
+	batch    document.Batch
+	joined   []byte // the JSON of a batch that spans frames
 }
 
 // NewReader reads a lane from a saved position on.
@@ -26,7 +27,17 @@ func (s *Spool) NewReader(lane Lane, from Position) *Reader {
 func (r *Reader) Position() Position { return r.at }
 
 // Close closes the file that the reader is in.
-func (r *Reader) Close() { r.view.close() }
+func (r *Reader) Close() {
+	r.giveBack()
+	r.view.close()
+}
+
+func (r *Reader) giveBack() {
+	if r.borrowed != nil {
+		r.spool.giveBack(r.borrowed)
+		r.borrowed = nil
+	}
+}
 
 // Next joins whole commits until it has at least size bytes or reaches the end, where the batch may be empty.
 // The batch is valid until the next call. After an error the reader is of no further use.
@@ -41,8 +52,8 @@ func (r *Reader) Next(size int) (*document.Batch, error) {
 			break
 		}
 		r.batch.Entries, r.batch.JSON = decodeEntries(r.batch.Entries, data, documents, len(r.joined))
-		if len(r.joined) == 0 && len(r.batch.JSON) >= size {
-			return &r.batch, nil // a large commit needs no copy
+		if len(r.joined) == 0 && (len(r.batch.JSON) >= size || r.borrowed != nil) {
+			return &r.batch, nil // a large commit needs no copy, nor does the latest
 		}
 		r.joined = append(r.joined, r.batch.JSON...)
 	}
@@ -53,12 +64,20 @@ func (r *Reader) Next(size int) (*document.Batch, error) {
 // nextSection returns the lane's next section that has anything in it, or nil at the end.
 func (r *Reader) nextSection() (data []byte, documents uint32, err error) {
 	for {
+		r.giveBack()
 		from, g, found := r.spool.locate(r.at, r.lane)
+		if !r.view.at.SameSegment(from) {
+			r.view.close() // an open file would keep its space after it is deleted
+		}
 		if r.at = from; !found {
-			if !r.view.at.SameSegment(from) {
-				r.view.close() // an open file would keep its space after it is deleted
-			}
 			return nil, 0, nil
+		}
+		if r.borrowed = r.spool.borrow(from); r.borrowed != nil {
+			h := r.borrowed.header
+			if r.at += Position(h.frameSize()); h.Sections[r.lane].Size > 0 {
+				return r.borrowed.section(r.lane), h.Sections[r.lane].Documents, nil
+			}
+			continue
 		}
 		h, found, err := r.view.findFrame(g, from)
 		if err != nil {

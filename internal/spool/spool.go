@@ -54,14 +54,14 @@ type Spool struct {
 	segmentSize int64
 	lock        *flock.Flock
 
-	writing sync.Mutex // held across disk writes, so readers never take it; guards the next three
+	writing sync.Mutex // held across disk writes, so readers never take it; guards the next two
 	active  *os.File   // the last segment, or nil when the next commit begins a new one
-	frame   []byte
 	closed  bool
 
 	mu             sync.Mutex
 	segments       []segment
 	end            Position
+	latest         *writtenFrame
 	alertsEnd      Position // no frame from here on holds an alert
 	checkpoint     Position // the state of the frames from here on is not in the checkpoint
 	checkpointSize int64
@@ -153,11 +153,14 @@ func (s *Spool) Append(commit Commit) error {
 	if err := s.Room(); err != nil {
 		return err
 	}
-	if err := s.write(header, commit); err != nil {
+	frame := s.takeFrame()
+	frame.header = header
+	if err := s.write(frame, commit); err != nil {
 		return fmt.Errorf("%w: %w", ErrFull, err)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.latest = frame
 	s.end += Position(header.frameSize())
 	s.segments[len(s.segments)-1].size = s.end.offset()
 	if header.Sections[Alerts].Size > 0 {
@@ -173,7 +176,7 @@ func (s *Spool) wakeReaders() {
 	s.appended = make(chan struct{})
 }
 
-func (s *Spool) write(header header, commit Commit) error {
+func (s *Spool) write(frame *writtenFrame, commit Commit) error {
 	if s.end.offset() >= s.segmentSize {
 		s.seal()
 	}
@@ -182,10 +185,10 @@ func (s *Spool) write(header header, commit Commit) error {
 			return err
 		}
 	}
-	header.At = s.end
-	s.frame = aligned(s.frame, header.frameSize())
-	encode(s.frame, header, commit)
-	if _, err := s.active.WriteAt(s.frame, s.end.offset()); err != nil {
+	frame.header.At = s.end
+	frame.data = aligned(frame.data, frame.header.frameSize())
+	encode(frame.data, frame.header, commit)
+	if _, err := s.active.WriteAt(frame.data, s.end.offset()); err != nil {
 		return errors.Join(err, s.active.Truncate(s.end.offset()))
 	}
 	return nil

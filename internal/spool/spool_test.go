@@ -121,6 +121,21 @@ func flip(offset int) func([]byte) []byte {
 
 const frame = 2 * blockSize
 
+func TestTheLatestCommitIsReadFromMemoryAndOutlastsTheNext(t *testing.T) {
+	dir := t.TempDir()
+	s := mustOpen(t, dir, "sink")
+	fill(t, s, 1)
+	edit(t, filepath.Join(dir, "*"+segmentSuffix), flip(blockSize))
+	reader := s.NewReader(Events, 0)
+	defer reader.Close()
+	batch, err := reader.Next(1)
+	check(t, err)
+	fill(t, s, 2, 3)
+	if !bytes.Equal(batch.JSON, numbered(1).Events.JSON) {
+		t.Errorf("the batch in hand is %.20q", batch.JSON)
+	}
+}
+
 func TestATornCommitVanishesWhole(t *testing.T) {
 	for name, tear := range map[string]func([]byte) []byte{
 		"cut in the header":     func(data []byte) []byte { return data[:2*frame+10] },
