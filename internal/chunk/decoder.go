@@ -5,7 +5,6 @@
 package chunk
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -27,6 +26,9 @@ var ErrTooLarge = fmt.Errorf("a chunk may hold %d MiB and %d records: have the s
 
 // maxSources bounds the files and tags whose last time is remembered. A machine has one console file a node.
 const maxSources = 1 << 17
+
+// The sizes of what tail sends.
+const usualChunkBytes, usualEntryBytes = 2 << 20, 128
 
 // LineParser is what a Decoder needs of parser.Parser.
 type LineParser interface {
@@ -58,6 +60,7 @@ type Origin struct {
 type Decoder struct {
 	parser  LineParser
 	sources map[sourceName]*parser.Source
+	entries []byte // the chunk's copy, which its records point into
 	chunk   Chunk
 	entry   entry
 	known   known
@@ -74,14 +77,16 @@ func NewDecoder(p LineParser) *Decoder {
 	return &Decoder{parser: p, sources: map[sourceName]*parser.Source{}}
 }
 
-// Decode reads concatenated entries, which it copies. The result is valid until the next call.
+// Decode reads concatenated entries, which it copies. The result, its strings included, is valid until the next call.
 // Its only error is ErrTooLarge.
 func (d *Decoder) Decode(tag string, entries []byte, now stamp.Time) (*Chunk, error) {
 	if len(entries) > limits.ChunkBytes {
 		return nil, ErrTooLarge
 	}
 	d.reset()
-	for data := bytes.Clone(entries); len(data) > 0; {
+	d.entries = append(d.entries[:0], entries...)
+	d.reserve(min(len(entries), usualChunkBytes) / usualEntryBytes)
+	for data := d.entries; len(data) > 0; {
 		if len(d.chunk.Records) == limits.ChunkRecords {
 			return nil, ErrTooLarge
 		}
@@ -119,6 +124,12 @@ func (d *Decoder) Lines(source, sender string, lines []string, now stamp.Time) (
 func (d *Decoder) reset() {
 	d.chunk = Chunk{Records: d.chunk.Records[:0], Origins: d.chunk.Origins[:0]}
 	d.keeper.reset()
+	d.entry.fields, d.lastSource = d.entry.fields[:0], nil // their strings are about to be overwritten
+}
+
+// reserve spares the first chunks the many copies of growing a record at a time.
+func (d *Decoder) reserve(records int) {
+	d.chunk.Records, d.chunk.Origins = slices.Grow(d.chunk.Records, records), slices.Grow(d.chunk.Origins, records)
 }
 
 // add returns a record that its caller must overwrite.

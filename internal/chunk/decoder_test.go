@@ -71,6 +71,7 @@ func TestEveryFormOfTime(t *testing.T) {
 		want  stamp.Time
 	}{
 		"Fluent Bit 5":        {"\x92" + usualHeader, precise},
+		"tail":                {"\x92\x92\xd7\x00" + seconds + quarter + "\xdf\x00\x00\x00\x00", precise},
 		"Fluent Bit 4":        {"\xdd\x00\x00\x00\x02\xdd\x00\x00\x00\x02\xd7\x00" + seconds + quarter + "\xdf\x00\x00\x00\x00", precise},
 		"EventTime":           {"\x92\xd7\x00" + seconds + quarter, precise},
 		"EventTime as ext8":   {"\x92\xc7\x08\x00" + seconds + quarter, precise},
@@ -158,6 +159,21 @@ func TestRecords(t *testing.T) {
 	}
 }
 
+// Each chunk is copied over the one before, so nothing that the decoder remembers may point into it.
+func TestAChunkIsNotReadWithTheKeysOrFileOfTheLast(t *testing.T) {
+	d := newDecoder(t)
+	for _, test := range []struct{ key, node, host string }{
+		{"path", "x1000c0s0b0n0", "x1000c0s0b0n0"},
+		{"path", "x1000c0s0b0n1", "x1000c0s0b0n1"},
+		{"note", "x1000c0s0b0n2", ""},
+	} {
+		c, err := d.Decode("tag", []byte(entryOf(test.key, "/var/log/conman/console."+test.node, "log", "text")), arrival)
+		if err != nil || c.Records[0].Host != test.host {
+			t.Errorf("%+v: got %+v and error %v", test, c, err)
+		}
+	}
+}
+
 func TestMetadataIsKept(t *testing.T) {
 	r := decode(t, "tag", "\x92\x92\x05"+string(pack("severity", 3)+pack("log", consoleLine)), 1).Records[0]
 	if r.Original != `"metadata":{"severity":3}` {
@@ -221,10 +237,10 @@ func tailChunks(lines int) map[string][]byte {
 	}
 }
 
-func TestOnlyTheChunkIsAllocated(t *testing.T) {
+func TestDecodingAllocatesNothing(t *testing.T) {
 	d := newDecoder(t)
 	for name, entries := range tailChunks(1000) {
-		if count := testing.AllocsPerRun(5, func() { _, _ = d.Decode("tag", entries, arrival) }); count > 1 {
+		if count := testing.AllocsPerRun(5, func() { _, _ = d.Decode("tag", entries, arrival) }); count > 0 {
 			t.Errorf("a %s chunk took %v allocations", name, count)
 		}
 	}

@@ -66,11 +66,15 @@ func (e *entry) read(data []byte) (rest []byte, err error) {
 // readHeader reads all that comes before the record.
 func (e *entry) readHeader(data []byte) (rest []byte, err error) {
 	e.metadata = nil
-	// A short cut for the commonest form: [[EventTime, {}], ...
-	const start, emptyMap = "\x92\x92" + eventTimeFixext, 0x80
-	if end := len(start) + eventTimeSize; len(data) > end && string(data[:len(start)]) == start && data[end] == emptyMap {
-		e.moment = eventTime(data[len(start):])
-		return data[end+1:], nil
+	// A short cut for the commonest form: [[EventTime, {}], ... Fluent Bit's inputs write that map in five bytes.
+	const start, emptyMap, emptyMap32 = "\x92\x92" + eventTimeFixext, 0x80, "\xdf\x00\x00\x00\x00"
+	if end := len(start) + eventTimeSize; len(data) >= end+len(emptyMap32) && string(data[:len(start)]) == start {
+		switch e.moment = eventTime(data[len(start):]); {
+		case data[end] == emptyMap:
+			return data[end+1:], nil
+		case string(data[end:end+len(emptyMap32)]) == emptyMap32:
+			return data[end+len(emptyMap32):], nil
+		}
 	}
 	count, rest, err := msgp.ReadArrayHeaderBytes(data)
 	if err != nil || count != 2 {

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"slices"
 	"strconv"
 
 	"forewarn/internal/pipeline"
@@ -20,6 +21,9 @@ type Encoder struct {
 	leadClasses []string
 }
 
+// A batch's memory doubles, by up to maxSpare, when it may not hold another document.
+const roomForOne, maxSpare = 2 << 10, 2 << 20
+
 // NewEncoder returns an encoder of the selected documents.
 func NewEncoder(selection Selection) *Encoder { return &Encoder{selection: selection} }
 
@@ -37,6 +41,9 @@ func (e *Encoder) Events(dst *Batch, records []parser.Record, ids []ID, out *pip
 	for i := range records {
 		if !e.selection.Includes(&out.Events[i]) {
 			continue
+		}
+		if cap(dst.JSON)-len(dst.JSON) < roomForOne {
+			dst.JSON = slices.Grow(dst.JSON, roomForOne+min(len(dst.JSON), maxSpare)) // append alone grows by a quarter
 		}
 		dst.JSON = e.appendEvent(dst.JSON, &records[i], &out.Events[i])
 		entry := Entry{Time: records[i].Time, End: len(dst.JSON)}

@@ -87,7 +87,7 @@ type generation struct {
 	index    map[uint64]struct{}
 	indexed  int // how many marks are in index, which catches up when it is needed
 
-	lastFile string
+	lastFile []byte
 	lastEnd  *uint64
 }
 
@@ -112,11 +112,11 @@ func (m *lineMemory) put(mark uint64) {
 }
 
 func (g *generation) end(file string) *uint64 {
-	if file != g.lastFile || g.lastEnd == nil {
+	if file != string(g.lastFile) || g.lastEnd == nil {
 		if g.ends == nil {
 			g.ends = map[string]*uint64{}
 		}
-		if g.lastFile, g.lastEnd = file, g.ends[file]; g.lastEnd == nil {
+		if g.lastFile, g.lastEnd = append(g.lastFile[:0], file...), g.ends[file]; g.lastEnd == nil {
 			g.lastEnd = new(uint64)
 			g.ends[strings.Clone(file)] = g.lastEnd
 		}

@@ -83,6 +83,14 @@ func TestLinesReadAgainInOtherChunks(t *testing.T) {
 	}
 }
 
+func TestLinesReadAgainAfterAnotherFilesChunk(t *testing.T) {
+	s, file := newSite(t).open(), numbered("line", 100)
+	s.ingest(located(1, "console1", file, 50, 100))
+	s.ingest(located(1, "console2", file, 0, 10))
+	s.ingest(located(2, "console1", file, 50, 100))
+	s.expectDocuments(60)
+}
+
 func TestARotatedFileIsNew(t *testing.T) {
 	s := newSite(t).open()
 	for i, word := range []string{"old", "new"} { // the same offsets and times, and the same first line
