@@ -42,7 +42,7 @@ func newFluentBit(b *testing.B, path, flush string, tailKeys []string, output fu
 }
 
 func toJSONFile(dir, file string) []string {
-	return []string{"-o", "file", "-m", "*", "-p", "path=" + dir, "-p", "file=" + filepath.Base(file)}
+	return []string{"-o", "file", "-m", "*", "-p", "format=plain", "-p", "path=" + dir, "-p", "file=" + filepath.Base(file)}
 }
 
 // toForewarn uses the starter if model is empty.
