@@ -79,9 +79,10 @@ faults: .deps/opensearch/.installed
 	go test -count 1 -timeout 2h -v ./faults -full -seed $(or $(SEED),1)
 
 # Run it on an idle machine. Rows that need FLUENT_BIT or the shared data are skipped without them.
+# libtensorflow is faster on these graphs without oneDNN.
 bench: $(INSTALL_TENSORFLOW)
 	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 4h ./bench
-	go test $(WITH_TENSORFLOW) -p 1 -run '^$$' -bench '$(or $(BENCH),.)' ./model/arch ./agent
+	TF_ENABLE_ONEDNN_OPTS=0 go test $(WITH_TENSORFLOW) -p 1 -run '^$$' -bench '$(or $(BENCH),.)' ./model/arch ./agent
 
 lint: $(INSTALL_TENSORFLOW) .deps/lint/.installed
 	go vet ./...
