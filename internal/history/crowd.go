@@ -1,8 +1,9 @@
 package history
 
 import (
-	"slices"
+	"encoding/binary"
 
+	"forewarn/internal/varint"
 	"forewarn/parser/stamp"
 )
 
@@ -44,22 +45,19 @@ func (c *Crowd) Join(node uint32, at stamp.Time) uint8 {
 	return min(others, MaxCrowd)
 }
 
-// Recall is Join for stored lines, which come in no order: it keeps the latest.
-func (c *Crowd) Recall(node uint32, at stamp.Time) {
-	now := uint32(at / 1e6)
-	oldest := 0
+// Append appends what ReadCrowd reads.
+func (c *Crowd) Append(buf []byte) []byte {
 	for i := range crowdSeats {
-		if c.nodes[i] == node {
-			oldest = i
-			break
-		}
-		if c.seconds[i] < c.seconds[oldest] {
-			oldest = i
-		}
+		buf = binary.AppendVarint(binary.AppendVarint(buf, int64(c.nodes[i])), int64(c.seconds[i]))
 	}
-	if c.seconds[oldest] < now {
-		c.nodes[oldest], c.seconds[oldest] = node, now
+	return binary.AppendVarint(buf, int64(c.next))
+}
+
+// ReadCrowd reads a stored crowd.
+func ReadCrowd(in *varint.Reader) (c Crowd) {
+	for i := range crowdSeats {
+		c.nodes[i], c.seconds[i] = uint32(in.Number()), uint32(in.Number())
 	}
-	// The next newcomer must take the stalest seat.
-	c.next = uint8(slices.Index(c.seconds[:], slices.Min(c.seconds[:])))
+	c.next = uint8(in.Number()) % crowdSeats
+	return c
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"forewarn/internal/varint"
 	"forewarn/parser/phrase"
 	"forewarn/parser/stamp"
 )
@@ -116,12 +117,13 @@ func TestCrowdCountsOtherRecentNodes(t *testing.T) {
 	}
 }
 
-func TestRecallKeepsTheLatestLines(t *testing.T) {
+func TestAStoredCrowdComesBackWhole(t *testing.T) {
 	var c Crowd
-	for node := range uint32(100) {
-		c.Recall(node, at(float64(node%10)*-1000))
+	for node := range uint32(crowdSeats + 5) {
+		c.Join(1<<31+node, at(float64(node)))
 	}
-	if got := c.Join(500, at(1)); got != 10 {
-		t.Errorf("%d others, want the 10 recent ones", got)
+	in := varint.Reader{Rest: c.Append(nil)}
+	if got := ReadCrowd(&in); got != c || in.Short || len(in.Rest) > 0 {
+		t.Errorf("got %v, want %v", got, c)
 	}
 }

@@ -78,6 +78,9 @@ func TestRestartsLoseAndRepeatNoAlert(t *testing.T) {
 	if story(got) != story(want) {
 		t.Errorf("with restarts:\n%s\nwithout:\n%s", story(got), story(want))
 	}
+	if !slices.EqualFunc(got, want, func(a, b alert.Alert) bool { return a.ID == b.ID && a.Prediction == b.Prediction }) {
+		t.Error("a restart moved an alert or changed its risk")
+	}
 }
 
 func TestDamagedStateIsRefusedWithoutAPanic(t *testing.T) {

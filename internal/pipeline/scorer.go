@@ -8,7 +8,6 @@ import (
 	"forewarn/internal/history"
 	"forewarn/model"
 	"forewarn/parser"
-	"forewarn/parser/phrase"
 	"forewarn/parser/stamp"
 )
 
@@ -28,7 +27,7 @@ type scorer struct {
 	model     *model.Model
 	shape     history.Shape
 	predictor *model.Predictor
-	crowds    map[phrase.ID]*history.Crowd
+	crowds    crowds
 	stamps    []Stamp // parallel to the records, in a share
 
 	questions []question
@@ -42,13 +41,7 @@ func newScorer(m *model.Model) (*scorer, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &scorer{model: m, shape: m.Shape(), predictor: predictor, crowds: map[phrase.ID]*history.Crowd{}}
-	for _, word := range m.Words {
-		if word.Token != 0 {
-			s.crowds[word.ID] = &history.Crowd{}
-		}
-	}
-	return s, nil
+	return &scorer{model: m, shape: m.Shape(), predictor: predictor, crowds: newCrowds(m)}, nil
 }
 
 func (s *scorer) add(index int, node *Node, word *model.Word, record *parser.Record) {
@@ -57,7 +50,7 @@ func (s *scorer) add(index int, node *Node, word *model.Word, record *parser.Rec
 		if s.stamps != nil && s.stamps[index].Counted {
 			return s.stamps[index].Crowd
 		}
-		return s.crowds[word.ID].Join(node.Key, line.Time)
+		return s.crowds.join(word.ID, node, line.Time)
 	})
 	if effect != history.News || !word.Precursor {
 		return
@@ -129,16 +122,4 @@ func (s *scorer) evidence(q *question) ([]alert.Evidence, error) {
 	}
 	slices.SortStableFunc(evidence, func(a, b alert.Evidence) int { return cmp.Compare(b.Contribution, a.Contribution) })
 	return evidence, nil
-}
-
-// recall seats a restored node in the crowds of its phrases, so that a restart in a storm does not hide the storm.
-func (s *scorer) recall(node *Node) {
-	if s == nil {
-		return
-	}
-	for _, run := range node.history.Runs() {
-		if crowd := s.crowds[run.Phrase]; crowd != nil {
-			crowd.Recall(node.Key, run.Last)
-		}
-	}
 }

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"forewarn/internal/alert"
 	"forewarn/internal/history"
@@ -16,24 +18,25 @@ import (
 	"forewarn/parser/stamp"
 )
 
-// stateVersion is the first byte of stored node state. Nodes follow, each whole, as appendNode writes them.
-// Nothing in it depends on the model, so state outlives a change of model.
+// stateVersion is the first byte of stored node state. The crowds follow, then a count and that many nodes,
+// each whole. Phrases go by their ids, so state outlives a change of model.
 const stateVersion = 1
 
 // AppendState appends the state of every node.
 func (p *Pipeline) AppendState(buf []byte) []byte {
 	p.nodes.takeChanged()
-	buf = append(buf, stateVersion)
-	for _, node := range p.nodes.byName {
-		buf = appendNode(buf, node)
-	}
-	return buf
+	return p.appendState(buf, slices.Collect(maps.Values(p.nodes.byName)), true)
 }
 
 // AppendChanges appends the state of the nodes that changed since the last call of this or AppendState.
 func (p *Pipeline) AppendChanges(buf []byte) []byte {
-	buf = append(buf, stateVersion)
-	for _, node := range p.nodes.takeChanged() {
+	return p.appendState(buf, p.nodes.takeChanged(), false)
+}
+
+func (p *Pipeline) appendState(buf []byte, nodes []*Node, everyCrowd bool) []byte {
+	buf = p.crowds().appendTo(append(buf, stateVersion), everyCrowd)
+	buf = binary.AppendVarint(buf, int64(len(nodes)))
+	for _, node := range nodes {
 		buf = appendNode(buf, node)
 	}
 	return buf
@@ -85,7 +88,12 @@ func (p *Pipeline) Restore(data []byte) error {
 	if data[0] != stateVersion {
 		return fmt.Errorf("the node state has format %d and this release reads format %d; use the release that wrote it", data[0], stateVersion)
 	}
-	for in := (varint.Reader{Rest: data[1:]}); len(in.Rest) > 0; {
+	in := varint.Reader{Rest: data[1:]}
+	crowds, nodes := in.Text(), in.Number()
+	if in.Short || !p.crowds().restore(crowds) {
+		return errors.New("the node state is damaged: it ends before its nodes")
+	}
+	for range nodes {
 		if err := p.restoreNode(&in); err != nil {
 			return fmt.Errorf("the node state is damaged: %w", err)
 		}
@@ -134,6 +142,5 @@ func (p *Pipeline) restoreNode(in *varint.Reader) error {
 	if node.alert != nil && node.alert.State == alert.Firing {
 		p.watcher.track(node)
 	}
-	p.scorer.recall(node)
 	return nil
 }

@@ -8,9 +8,7 @@ func (p *Pipeline) Use(m *model.Model) error {
 	if err != nil {
 		return err
 	}
-	for _, node := range p.nodes.byName {
-		scorer.recall(node)
-	}
+	scorer.crowds.inherit(p.crowds())
 	p.model, p.scorer, p.out.Model = m, scorer, m
 	return nil
 }

@@ -39,7 +39,6 @@ func (s *site) watch(before func([]parser.Record)) {
 }
 
 // alertsWith sends each chunk twice, with a disturbance between, and returns the time, id and state of each alert.
-// Risks may differ a little after a restart, since counts of what other nodes logged are rebuilt.
 func alertsWith(t *testing.T, lines []string, disturb func(*site)) []string {
 	s := newSite(t)
 	s.setting.Only = document.AlertsOnly
