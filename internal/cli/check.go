@@ -101,7 +101,7 @@ func loadSettings(configPath, fluentBitPath string) (all []loadedSettings) {
 		s := loadedSettings{subject: "the plugin's settings at " + plugin.Position().String(), plugin: true, unset: plugin.Unset()}
 		if s.unset == "" {
 			s.cfg, s.err = config.FromPlugin(plugin.Key)
-			if sameFile(plugin.Key("config"), configPath) {
+			if sameFile(config.PluginFile(plugin.Key), configPath) {
 				configPath = "" // alone, it would seem to lack the model and sinks that the plugin's keys add
 			}
 		}
@@ -150,7 +150,7 @@ func (c *checklist) checkSettings(ctx context.Context, s loadedSettings) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, sinkCheckTimeout)
 	defer cancel()
-	if source := cfg.Listen.Kafka; source != nil {
+	if source := cfg.Listen.Kafka; source != nil && !s.plugin {
 		c.passes("source "+source.Name(), source.Check(ctx))
 	}
 	for _, result := range delivery.Check(ctx, cfg.Delivery) {

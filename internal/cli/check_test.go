@@ -59,7 +59,7 @@ func TestCheckTriesThePluginsOwnKeys(t *testing.T) {
 		"state in file":  {keys: sink + "    state_dir forewarn.yaml/state\n", want: "cannot write to state_dir"},
 		"unset variable": {keys: "    url ${FOREWARN_UNSET}\n", want: "were not tried"},
 		"keys complete the file": {
-			keys: sink + "    config forewarn.yaml\n", arguments: "--config forewarn.yaml", want: "ok       sink file", unwanted: "no sinks",
+			keys: sink + "    config \"forewarn.yaml\"\n", arguments: "--config forewarn.yaml", want: "ok       sink file", unwanted: "no sinks",
 		},
 		"another file": {keys: sink, arguments: "--config forewarn.yaml", want: "no sinks"},
 		"no flag":      {arguments: "forewarn.yaml", status: 1, want: "put --config or --fluent-bit before it"},

@@ -56,6 +56,9 @@ func FromPlugin(get func(key string) string) (*Config, error) {
 	return c, c.validate(false)
 }
 
+// PluginFile returns the YAML file that the plugin's keys name, or "".
+func PluginFile(get func(key string) string) string { return bare(get("config")) }
+
 func readPluginKeys(get func(key string) string) (keys map[string]string, err error) {
 	keys = map[string]string{}
 	for _, key := range PluginKeys() {

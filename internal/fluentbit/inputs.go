@@ -28,11 +28,15 @@ func (l *linter) checkInputs() {
 
 // checkMatch finds an instance that would start, report no fault, and never be given a line.
 func (l *linter) checkMatch(plugin *section) {
+	const remedy = "set Match to the Tag of the inputs that read the console and messages logs"
 	inputs := l.all("input")
 	feeds := func(input *section) bool { return l.mayFeed(withDefaultTag(input), plugin) }
-	if match := plugin.get("match"); len(inputs) > 0 && plugin.get("match_regex").value == "" && !slices.ContainsFunc(inputs, feeds) {
-		l.report(match.Position, Warning, "no input has a tag that matches %q, so Forewarn would get no lines: "+
-			"set Match to the Tag of the inputs that read the console and messages logs", match.value)
+	switch match := plugin.get("match"); {
+	case len(inputs) == 0 || plugin.get("match_regex").value != "":
+	case match.value == "" && match.unset == "" && len(inputs)+len(l.all("output")) > 2: // a lone input and output need none
+		l.report(plugin.Position, Warning, "this output has no Match, so Forewarn would get no lines: %s", remedy)
+	case !slices.ContainsFunc(inputs, feeds):
+		l.report(match.Position, Warning, "no input has a tag that matches %q, so Forewarn would get no lines: %s", match.value, remedy)
 	}
 }
 

@@ -99,6 +99,7 @@ func TestClassic(t *testing.T) {
 		"inherited":        {with("    storage.type filesystem\n", "") + "[SERVICE]\n    storage.type filesystem\n    storage.inherit on\n", nil},
 		"other input fed":  {with("Match cray.*", "Match *"), []string{"f.conf:9: warning...in memory"}},
 		"nothing matches":  {with("Match cray.*", "Match hpc.*"), []string{"f.conf:14: warning...no lines"}},
+		"no match":         {with("    Match cray.*\n", ""), []string{"f.conf:9: warning...in memory", "f.conf:12: warning...no Match"}},
 		"default tag":      {with("    Tag  cray.*\n", ""), []string{"f.conf:13: warning...no lines"}},
 		"default matches":  {with("    Tag  cray.*\n", "", "Match cray.*", "Match tail.0"), nil},
 		"senders' tags":    {with("    Tag  cray.*\n", "", "Name tail", "Name forward"), nil},
