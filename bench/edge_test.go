@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -119,7 +120,7 @@ func BenchmarkLatency(b *testing.B) {
 	})
 	start, lines := time.Now(), make([]string, linesPerTick)
 	for t := range ticks {
-		time.Sleep(time.Until(start.Add(time.Duration(t) * tick)))
+		time.Sleep(time.Until(start.Add(time.Duration(t)*tick + rand.N(tick)))) // at any phase of the flush
 		now := time.Now()
 		for i := range lines {
 			lines[i] = consoleLine(now, (t*linesPerTick+i)%fleet, "nscd: nss_ldap: reconnected to LDAP server ldap://ldap.example.org:636 after 1 attempt")
