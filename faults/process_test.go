@@ -45,7 +45,17 @@ func (p *process) kill() (restart func()) {
 	return p.start
 }
 
+// awaitBacklog avoids a fault of Fluent Bit's own: a reload never ends if it begins before the stored chunks are queued.
+func (p *process) awaitBacklog() {
+	const backlog = "storage_backlog.1] "
+	taken := func() int { return p.logged(backlog+"queueing") + p.logged(backlog+"removing") }
+	if !awaitProgress(p.logged(backlog+"register"), taken) {
+		p.t.Fatalf("%s did not queue its stored chunks", p.name)
+	}
+}
+
 func (p *process) reload() (await func()) {
+	p.awaitBacklog()
 	before := p.logged(p.reloaded)
 	must(p.t, p.current().Process.Signal(syscall.SIGHUP))
 	return func() { p.awaitLog(p.reloaded, before+1) }

@@ -105,7 +105,8 @@ func (s *site) arrange() {
 		if !s.way.agent {
 			args = append([]string{"-e", testenv.Binary(s.t, "out_forewarn.so")}, args...)
 		}
-		add("Fluent Bit", "stream processor started", "successful reload done", func() *exec.Cmd {
+		const backlogListed = "Shutdown Grace Period"
+		add("Fluent Bit", backlogListed, "successful reload done", func() *exec.Cmd {
 			return exec.Command(testenv.FluentBit(s.t), args...)
 		})
 	case s.way.agent:
