@@ -26,6 +26,9 @@ var ErrTooLarge = fmt.Errorf("a chunk may hold %d MiB and %d records: have the s
 // maxSources bounds the files and tags whose last time is remembered. A machine has one console file a node.
 const maxSources = 1 << 17
 
+// Past straysApart values that are no entry, a run of them makes one record, or each byte could make a document.
+const straysApart, strayRunBytes = 64, 32 << 10
+
 // The sizes of what tail sends.
 const usualChunkBytes, usualEntryBytes = 2 << 20, 128
 
@@ -199,12 +202,30 @@ func (d *Decoder) addStray(data []byte, cause error, now stamp.Time) (rest []byt
 			return rest
 		}
 	}
+	if d.chunk.Undecodable >= straysApart {
+		rest = d.passStrays(rest)
+	}
 	// After anything else there is no telling where the next entry starts, so all the rest goes into one record.
 	stray := data[:len(data)-len(rest)]
 	rec := d.add()
 	*rec = broken(now, fmt.Sprintf("cannot decode %d bytes of a chunk: %v", len(stray), cause))
 	rec.Original = string(appendBase64([]byte(`"undecodable_base64":`), stray))
 	d.chunk.Undecodable++
+	return rest
+}
+
+// passStrays passes a run of arrays and maps that are no entries.
+func (d *Decoder) passStrays(data []byte) (rest []byte) {
+	for rest = data; len(data)-len(rest) < strayRunBytes; {
+		after, whole := skipEntry(rest)
+		if !whole {
+			break
+		}
+		if _, err := new(entry).read(rest); err == nil {
+			break
+		}
+		rest = after
+	}
 	return rest
 }
 

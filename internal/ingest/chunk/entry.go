@@ -154,6 +154,14 @@ func momentAt(seconds, nanoseconds int64) moment {
 	return moment{time: stamp.Time(seconds*1e6 + nanoseconds/1e3), fraction: nanoseconds != 0}
 }
 
+// skipEntry passes an array or a map, after which an entry may start.
+func skipEntry(data []byte) (rest []byte, whole bool) {
+	if kind := msgp.NextType(data); kind == msgp.ArrayType || kind == msgp.MapType {
+		rest = skip(data)
+	}
+	return rest, rest != nil
+}
+
 // skip passes one value however deep it is nested. It returns nothing if the value is damaged.
 func skip(data []byte) (rest []byte) {
 	for left := uint64(1); left > 0; left-- {

@@ -15,6 +15,10 @@ const (
 	// ChunkRecords bounds the records of one chunk, each of which costs memory however short it is.
 	ChunkRecords = 1 << 19
 
+	// PieceBytes and PieceEntries bound what is decoded and stored at once. A larger chunk is taken in pieces.
+	PieceBytes   = 4 << 20
+	PieceEntries = 1 << 16
+
 	// Fields bounds the keys of one record.
 	Fields = 4096
 
