@@ -2,8 +2,8 @@
 //
 // Append syncs a commit to the spool and never waits on a sink. Each sink has a route of its own that drains the
 // spool, with one lane for alerts and one for events, and retries for as long as it takes. When the slowest sink is a
-// whole spool behind, Append refuses. Documents that a sink rejects for themselves become dead letters.
-// Notices have a third lane, which no sink reads.
+// whole spool behind, Append refuses events, and keeps alerts, notices and node state in a reserve. Documents that a
+// sink rejects for themselves become dead letters. Notices have a third lane, which no sink reads.
 package deliver
 
 import (
@@ -87,7 +87,7 @@ func open(stateDir string, s Settings, destinations []sink.Destination, notices 
 		return nil, err
 	}
 	d := &Delivery{settings: s, spool: store, log: log}
-	d.refusals = newTrouble(log, "refusing new logs, so no sink gets events or alerts; senders must hold them", "taking logs again")
+	d.refusals = newTrouble(log, "refusing new logs, so no sink gets events; senders must hold them", "taking logs again")
 	var draining context.Context
 	draining, d.drain = context.WithCancel(context.Background())
 	d.aborted, d.abort = context.WithCancel(context.Background())
@@ -112,7 +112,7 @@ func (d *Delivery) Start() {
 	d.running.Go(d.notices)
 }
 
-// Room returns an ErrFull when Append would, so that the caller can refuse a chunk before working on it.
+// Room returns an ErrFull when there is no room for events.
 func (d *Delivery) Room() error {
 	err := d.spool.Room()
 	if err != nil {
@@ -122,13 +122,16 @@ func (d *Delivery) Room() error {
 }
 
 // Append returns nil once the whole commit is synced. After an error nothing was stored. It keeps none of the memory.
+// A commit without events is stored even while Room fails, if the disk can be written at all.
 func (d *Delivery) Append(commit Commit) error {
 	stored := spool.Commit{Events: commit.Events, Alerts: commit.Alerts, Notices: d.encodeNotices(commit.Notices), State: commit.State}
 	if err := d.spool.Append(stored); err != nil {
 		d.refusals.failed(err)
 		return err
 	}
-	d.refusals.succeeded()
+	if _, refusal := d.refusals.status(); refusal != nil && d.spool.Room() == nil {
+		d.refusals.succeeded()
+	}
 	return nil
 }
 
@@ -180,11 +183,12 @@ func (d *Delivery) Close(ctx context.Context) error {
 
 // Stats counts from Open.
 type Stats struct {
-	SpoolSize disk.Size
-	Full      error // why Append would refuse now, or nil
-	Refused   int64 // calls of Room and Append that failed
-	Damaged   int   // places in the spool that had to be skipped
-	Sinks     []SinkStats
+	SpoolSize     disk.Size
+	Full          error // why events are refused now, or nil
+	Refused       int64 // calls of Room and Append that failed
+	Damaged       int   // places in the spool that had to be skipped
+	DroppedAlerts int64 // that a dead sink will never get, because newer ones needed the reserve
+	Sinks         []SinkStats
 }
 
 // SinkStats describes one sink.
@@ -199,7 +203,7 @@ type SinkStats struct {
 
 // Stats returns the current figures.
 func (d *Delivery) Stats() Stats {
-	stats := Stats{Full: d.spool.Room()}
+	stats := Stats{Full: d.spool.Room(), DroppedAlerts: d.spool.DroppedAlerts()}
 	stats.SpoolSize, stats.Damaged = d.spool.Usage()
 	stats.Refused, _ = d.refusals.status()
 	for _, route := range d.routes {

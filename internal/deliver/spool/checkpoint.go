@@ -66,10 +66,10 @@ func (s *Spool) Recover(each func(state []byte) error) error {
 // CheckpointDue reports whether a checkpoint would free enough of the spool to be worth its cost.
 func (s *Spool) CheckpointDue() bool {
 	s.mu.Lock()
-	grown := s.bytesFrom(s.checkpoint)
+	grown, reserved := s.bytesFrom(s.checkpoint), s.reserved(s.checkpoint)
 	spacing := min(max(checkpointSpacing*s.checkpointSize, 2*s.segmentSize), int64(s.options.MaxSize/2))
 	s.mu.Unlock()
-	return grown >= spacing || grown > 0 && disk.CheckFree(s.dir, s.options.MinFree) != nil
+	return grown >= spacing || reserved >= s.reserveSize/4 || grown > 0 && disk.CheckFree(s.dir, s.options.MinFree) != nil
 }
 
 // Checkpoint replaces the State of every commit so far. It may use the space under the floor, since it frees more.
@@ -79,7 +79,9 @@ func (s *Spool) Checkpoint(state []byte) error {
 	if s.closed {
 		return fs.ErrClosed
 	}
-	s.seal()
+	if !s.inReserve { // where a file for each checkpoint would add up
+		s.seal()
+	}
 	record := binary.LittleEndian.AppendUint64(make([]byte, 0, 8+len(state)+4), uint64(s.end))
 	if err := disk.Replace(s.checkpointPath(), appendChecksum(append(record, state...))); err != nil {
 		return fmt.Errorf("cannot write the checkpoint: %w", err)

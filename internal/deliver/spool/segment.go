@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -30,12 +31,19 @@ func (p Position) nextSegment() Position { return position(p.segment()+1, 0) }
 func (p Position) SameSegment(q Position) bool { return p.segment() == q.segment() }
 
 type segment struct {
-	number uint32
-	size   int64
+	Number  uint32
+	Size    int64
+	Reserve bool // it holds no events, see reserve.go
+	written time.Time
 }
 
-func (g segment) start() Position { return position(g.number, 0) }
-func (g segment) end() Position   { return position(g.number, g.size) }
+func (g segment) start() Position { return position(g.Number, 0) }
+func (g segment) end() Position   { return position(g.Number, g.Size) }
+
+// bytesFrom measures what the segment stores from p on.
+func (g segment) bytesFrom(p Position) int64 {
+	return int64(g.end() - min(max(g.start(), p), g.end()))
+}
 
 const segmentSuffix = ".segment"
 
@@ -68,7 +76,7 @@ func (s *Spool) loadSegments() error {
 		if err != nil {
 			return err
 		}
-		s.segments = append(s.segments, segment{uint32(number), info.Size()})
+		s.segments = append(s.segments, segment{Number: uint32(number), Size: info.Size()})
 		s.end = position(uint32(number)+1, 0)
 	}
 	return nil
@@ -84,16 +92,16 @@ func (s *Spool) dropTornTail() error {
 	if err != nil {
 		return err
 	}
-	path := s.segmentPath(last.number)
-	if whole < last.size {
+	path := s.segmentPath(last.Number)
+	if whole < last.Size {
 		s.options.Log.Warn("dropping an incomplete commit at the end of the spool; a crash leaves one, before it is acknowledged",
-			"file", path, "size", disk.Size(last.size-whole).String())
+			"file", path, "size", disk.Size(last.Size-whole).String())
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	last.size = whole
+	last.Size = whole
 	return errors.Join(file.Truncate(whole), file.Sync(), file.Close())
 }
 
@@ -122,7 +130,7 @@ func (s *Spool) wholeSize(g segment) (int64, error) {
 	return last.At.offset() + last.frameSize(), nil
 }
 
-func (s *Spool) beginSegment() error {
+func (s *Spool) beginSegment(reserve bool) error {
 	file, err := s.openSegment(s.end.segment(), os.O_WRONLY|os.O_CREATE|unix.O_DSYNC)
 	if err != nil {
 		return err
@@ -130,10 +138,10 @@ func (s *Spool) beginSegment() error {
 	if err := disk.SyncFolder(s.dir); err != nil {
 		return errors.Join(err, file.Close())
 	}
-	s.active = file
+	s.active, s.inReserve = file, reserve
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.segments = append(s.segments, segment{number: s.end.segment()})
+	s.segments = append(s.segments, segment{Number: s.end.segment(), Reserve: reserve})
 	return nil
 }
 
@@ -153,9 +161,7 @@ func (s *Spool) seal() {
 // bytesFrom measures what is stored from p on. The caller holds mu.
 func (s *Spool) bytesFrom(p Position) (total int64) {
 	for _, g := range s.segments {
-		if g.end() > p {
-			total += int64(g.end() - max(g.start(), p))
-		}
+		total += g.bytesFrom(p)
 	}
 	return total
 }
@@ -175,19 +181,27 @@ func (s *Spool) locate(p Position, lane Lane) (at Position, g segment, found boo
 	return s.end, segment{}, false
 }
 
+// needed reports whether the checkpoint or a consumer has yet to pass the end of a segment. The caller holds mu.
+func (s *Spool) needed(g segment) bool {
+	return s.checkpoint < g.end() || slices.ContainsFunc(s.cursors, func(c *Cursor) bool {
+		return c.saved.Lanes[Alerts] < g.end() || !g.Reserve && c.saved.Lanes[Events] < g.end()
+	})
+}
+
 // release deletes the sealed segments that nobody needs.
 func (s *Spool) release() error {
-	s.mu.Lock()
-	needed := s.checkpoint
-	for _, cursor := range s.cursors {
-		needed = min(needed, cursor.saved.oldest())
-	}
+	return s.remove(func(g segment) bool { return g.Number != s.end.segment() && !s.needed(g) })
+}
+
+// remove deletes segments. It holds mu while it chooses them.
+func (s *Spool) remove(chosen func(segment) bool) error {
 	var spent []uint32
+	s.mu.Lock()
 	s.segments = slices.DeleteFunc(s.segments, func(g segment) bool {
-		if g.number == s.end.segment() || g.end() > needed {
+		if !chosen(g) {
 			return false
 		}
-		spent = append(spent, g.number)
+		spent = append(spent, g.Number)
 		return true
 	})
 	s.mu.Unlock()

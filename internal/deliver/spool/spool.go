@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -52,11 +53,13 @@ type Spool struct {
 	dir         string
 	options     Options
 	segmentSize int64
+	reserveSize int64
 	lock        *flock.Flock
 
-	writing sync.Mutex // held across disk writes, so readers never take it; guards the next two
-	active  *os.File   // the last segment, or nil when the next commit begins a new one
-	closed  bool
+	writing   sync.Mutex // held across disk writes, so readers never take it; guards the next three
+	active    *os.File   // the last segment, or nil when the next commit begins a new one
+	inReserve bool       // of active
+	closed    bool
 
 	mu             sync.Mutex
 	segments       []segment
@@ -67,6 +70,7 @@ type Spool struct {
 	checkpointSize int64
 	cursors        []*Cursor
 	damaged        map[Position]bool
+	droppedAlerts  int64
 	appended       chan struct{}
 }
 
@@ -76,6 +80,7 @@ func Open(dir string, options Options) (*Spool, error) {
 		dir:         dir,
 		options:     options,
 		segmentSize: int64(min(options.MaxSize/16, maxSegmentSize)),
+		reserveSize: int64(min(options.MaxSize/8, maxReserveSize)),
 		lock:        flock.New(filepath.Join(dir, "lock")),
 		damaged:     map[Position]bool{},
 		appended:    make(chan struct{}),
@@ -119,7 +124,7 @@ func (s *Spool) checkFormat() error {
 	return err
 }
 
-// Room returns an ErrFull when Append would.
+// Room returns an ErrFull when there is no room for events.
 func (s *Spool) Room() error {
 	s.mu.Lock()
 	var slowest string
@@ -131,7 +136,7 @@ func (s *Spool) Room() error {
 	}
 	s.mu.Unlock()
 	// The segment that the slowest consumer is in stays on disk whole.
-	if backlog+s.segmentSize >= int64(s.options.MaxSize) {
+	if backlog+s.segmentSize+s.reserveSize >= int64(s.options.MaxSize) {
 		return fmt.Errorf("%w: %v is waiting for %s: repair that sink, remove it from the configuration, or raise spool_size",
 			ErrFull, disk.Size(backlog), slowest)
 	}
@@ -142,6 +147,7 @@ func (s *Spool) Room() error {
 }
 
 // Append stores and syncs a commit. After an error nothing of it is stored.
+// One without events goes into the reserve while Room fails.
 func (s *Spool) Append(commit Commit) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
@@ -152,19 +158,25 @@ func (s *Spool) Append(commit Commit) error {
 	if err != nil || header.empty() {
 		return err
 	}
-	if err := s.Room(); err != nil {
+	err = s.Room()
+	reserve := err != nil && header.Sections[Events].Size == 0
+	if reserve {
+		err = s.makeReserveRoom()
+	}
+	if err != nil {
 		return err
 	}
 	frame := s.takeFrame()
 	frame.header = header
-	if err := s.write(frame, commit); err != nil {
+	if err := s.write(frame, commit, reserve); err != nil {
 		return fmt.Errorf("%w: %w", ErrFull, err)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.latest = frame
 	s.end += Position(header.frameSize())
-	s.segments[len(s.segments)-1].size = s.end.offset()
+	last := &s.segments[len(s.segments)-1]
+	last.Size, last.written = s.end.offset(), time.Now()
 	for lane, part := range header.Sections {
 		if part.Size > 0 {
 			s.laneEnds[lane] = s.end
@@ -180,12 +192,16 @@ func (s *Spool) wakeReaders() {
 	s.appended = make(chan struct{})
 }
 
-func (s *Spool) write(frame *writtenFrame, commit Commit) error {
-	if s.end.offset() >= s.segmentSize {
+func (s *Spool) write(frame *writtenFrame, commit Commit, reserve bool) error {
+	limit := s.segmentSize
+	if reserve {
+		limit = s.reserveSize / reserveSegments
+	}
+	if s.end.offset() >= limit || reserve != s.inReserve {
 		s.seal()
 	}
 	if s.active == nil {
-		if err := s.beginSegment(); err != nil {
+		if err := s.beginSegment(reserve); err != nil {
 			return err
 		}
 	}

@@ -37,14 +37,14 @@ func (w *window) fill(g segment, at Position, size int64) (err error) {
 	}
 	w.at, w.data = at-at%blockSize, w.data[:0]
 	if w.file == nil {
-		if w.file, err = w.spool.openSegment(g.number, os.O_RDONLY); errors.Is(err, fs.ErrNotExist) {
+		if w.file, err = w.spool.openSegment(g.Number, os.O_RDONLY); errors.Is(err, fs.ErrNotExist) {
 			return nil
 		} else if err != nil {
 			return err
 		}
 	}
 	// Nothing past the segment's committed size is read: a write may be under way there.
-	end := roundUp(min(at.offset()+max(size, readAhead), g.size))
+	end := roundUp(min(at.offset()+max(size, readAhead), g.Size))
 	buffer := aligned(w.data, max(end-w.at.offset(), 0))
 	count, err := w.file.ReadAt(buffer, w.at.offset())
 	w.data = buffer[:count]
