@@ -41,7 +41,9 @@ slurm:
   max_nodes: 10
   max_percent: 5
   protected: ['nid[00016-00020]']
-  # USR1 ends a job that does not handle it, so name the users whose jobs do.
+  # USR1 ends a job that does not handle it, so it goes only to jobs that ask:
+  #   sbatch --comment=forewarn:checkpoint          to the job's steps
+  #   sbatch --comment=forewarn:checkpoint=batch    to its batch script alone
   checkpoint_signal: USR1
-  checkpoint_users: [climate]
-  signal_batch_shell: true
+  checkpoint_users: [climate]       # these users' jobs get it without asking,
+  signal_batch_shell: true          # in the batch script as well as the steps

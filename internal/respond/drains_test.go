@@ -72,7 +72,7 @@ func (d desk) restarted(t *testing.T, s *SlurmSettings, change func(*Environment
 func draining(cluster *testenv.Slurm) *SlurmSettings {
 	return &SlurmSettings{
 		Client:   slurm.Client{Path: cluster.Path, ConfFile: cluster.Conf, SignalBatchShell: true},
-		Settings: drain.Settings{Drain: true, CheckpointSignal: "USR1", MaxPercent: new(100.0), MaxPerHour: new(uint(20))},
+		Settings: drain.Settings{Drain: true, CheckpointSignal: "USR1", CheckpointUsers: []string{cluster.User}, MaxPercent: new(100.0), MaxPerHour: new(uint(20))},
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 	"testing"
 )
 
-// SlurmWorker is the one node of a test's cluster that has a slurmd, and so can run jobs.
-const SlurmWorker = "nid00001"
+// SlurmWorker is the node of a test's cluster that has a slurmd, and so can run jobs. StartSecondWorker adds another.
+const SlurmWorker, SlurmSecondWorker = "nid00001", "nid00002"
 
 const slurmConf = `ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
@@ -24,14 +24,14 @@ SlurmUser={user}
 SlurmdUser={user}
 AuthInfo=socket={dir}/munge.socket
 StateSaveLocation={dir}/state
-SlurmdSpoolDir={dir}/spool
+SlurmdSpoolDir={dir}/spool-%n
 SlurmctldPidFile={dir}/slurmctld.pid
-SlurmdPidFile={dir}/slurmd.pid
+SlurmdPidFile={dir}/slurmd-%n.pid
 ProctrackType=proctrack/pgid
 TaskPlugin=task/none
 MpiDefault=none
 MailProg=/bin/true
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,bf_interval=1
 SlurmdParameters=config_overrides
 SlurmdTimeout=0
 MessageTimeout=4
@@ -47,13 +47,14 @@ type Slurm struct {
 	Path, Conf string // the folder of its commands, and its slurm.conf
 	User       string
 
-	dir string
+	dir        string
+	secondPort net.Listener // held until the second worker starts
 }
 
-// StartSlurm runs munged, slurmctld and one slurmd until the test ends.
-func StartSlurm(t testing.TB) *Slurm {
+// StartSlurm runs munged, slurmctld and one slurmd until the test ends. The settings are further lines of slurm.conf.
+func StartSlurm(t testing.TB, settings ...string) *Slurm {
 	t.Helper()
-	munged, controller, worker, stepd := Program(t, "munged"), Program(t, "slurmctld"), Program(t, "slurmd"), Program(t, "slurmstepd")
+	munged, controller := Program(t, "munged"), Program(t, "slurmctld")
 	skipUnlessHostIsLoopback(t)
 	me, err := user.Current()
 	if err != nil {
@@ -63,7 +64,7 @@ func StartSlurm(t testing.TB) *Slurm {
 	Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	s := &Slurm{Path: filepath.Dir(Program(t, "sinfo")), Conf: filepath.Join(dir, "slurm.conf"), User: me.Username, dir: dir}
-	s.configure(t)
+	s.configure(t, settings)
 
 	in := func(name string) string { return filepath.Join(dir, name) }
 	Must(t, os.WriteFile(in("munge.key"), []byte(rand.Text()+rand.Text()), 0o600))
@@ -71,12 +72,23 @@ func StartSlurm(t testing.TB) *Slurm {
 		"--pid-file="+in("munge.pid"), "--seed-file="+in("munge.seed")))
 	Eventually(t, "munged", func() bool { return exists(in("munge.socket")) })
 	Daemon(t, s.command(controller, "-D"))
-	Daemon(t, s.command(worker, "-D", "-N", SlurmWorker, "-d", stepd))
-	Eventually(t, "Slurm to start", func() bool {
-		state, _ := s.command(filepath.Join(s.Path, "sinfo"), "-h", "-n", SlurmWorker, "-o", "%T").Output()
-		return string(state) == "idle\n"
-	})
+	s.startWorker(t, SlurmWorker)
 	return s
+}
+
+// StartSecondWorker lets a job span two nodes.
+func (s *Slurm) StartSecondWorker(t testing.TB) {
+	t.Helper()
+	Must(t, s.secondPort.Close())
+	s.startWorker(t, SlurmSecondWorker)
+}
+
+func (s *Slurm) startWorker(t testing.TB, node string) {
+	Daemon(t, s.command(Program(t, "slurmd"), "-D", "-N", node, "-d", Program(t, "slurmstepd")))
+	Eventually(t, "Slurm to start", func() bool {
+		state, _ := s.command(filepath.Join(s.Path, "sinfo"), "-h", "-n", node, "-o", "%T %v").Output()
+		return strings.HasPrefix(string(state), "idle ") && !strings.Contains(string(state), "N/A") // it has told its version
+	})
 }
 
 // Slurm can be told to listen only on the address of the machine's name, and on no other.
@@ -88,15 +100,19 @@ func skipUnlessHostIsLoopback(t testing.TB) {
 	}
 }
 
-func (s *Slurm) configure(t testing.TB) {
+func (s *Slurm) configure(t testing.TB, settings []string) {
 	text := strings.NewReplacer("{dir}", s.dir, "{user}", s.User,
-		"{controller}", fmt.Sprint(FreePort(t)), "{worker}", fmt.Sprint(FreePort(t))).Replace(slurmConf)
-	// The other nodes have no slurmd. Their port is one that this test holds, so that nothing else is called.
-	absent, err := net.Listen("tcp", "127.0.0.1:0")
-	Must(t, err)
-	t.Cleanup(func() { _ = absent.Close() })
-	for i := 2; i <= 20; i++ {
-		text += fmt.Sprintf("NodeName=nid%05d NodeAddr=127.0.0.1 NodeHostname=absent%[1]d Port=%d State=IDLE\n", i, absent.Addr().(*net.TCPAddr).Port)
+		"{controller}", fmt.Sprint(FreePort(t)), "{worker}", fmt.Sprint(FreePort(t))).Replace(slurmConf) + strings.Join(settings, "\n") + "\n"
+	// The other nodes have no slurmd. Their ports are ones that this test holds, so that nothing else is called.
+	hold := func() net.Listener {
+		port, err := net.Listen("tcp", "127.0.0.1:0")
+		Must(t, err)
+		t.Cleanup(func() { _ = port.Close() })
+		return port
+	}
+	s.secondPort = hold()
+	for i, port, absent := 2, s.secondPort, hold(); i <= 20; i, port = i+1, absent {
+		text += fmt.Sprintf("NodeName=nid%05d NodeAddr=127.0.0.1 NodeHostname=absent%[1]d Port=%d State=IDLE\n", i, port.Addr().(*net.TCPAddr).Port)
 	}
 	if plugins, _ := filepath.Glob(filepath.Join(s.Path, "../usr/lib/*/slurm-wlm")); len(plugins) > 0 {
 		text += "PluginDir=" + plugins[0] + "\n"
@@ -120,22 +136,4 @@ func (s *Slurm) Run(t testing.TB, name string, args ...string) string {
 func (s *Slurm) Drained(t testing.TB) string {
 	t.Helper()
 	return s.Run(t, "sinfo", "-h", "-N", "-p", "work", "-t", "drain", "-o", "%N %E")
-}
-
-// StartJob runs a job on SlurmWorker. signals counts how often its batch shell has got SIGUSR1.
-func (s *Slurm) StartJob(t testing.TB, flags ...string) (id string, signals func() int) {
-	t.Helper()
-	// It ends by itself when the folder goes, should the test die.
-	const script = `trap 'echo >>signals' USR1; echo >started; while [ -e "$SLURM_CONF" ]; do sleep 0.1; done`
-	Must(t, os.RemoveAll(filepath.Join(s.dir, "started")))
-	id = s.Run(t, "sbatch", append(flags, "--parsable", "--nodelist", SlurmWorker, "--wrap", script)...)
-	t.Cleanup(func() {
-		s.Run(t, "scancel", "--signal=KILL", "--full", id)
-		Eventually(t, "the job to end", func() bool { return s.Run(t, "squeue", "-h") == "" })
-	})
-	Eventually(t, "the job to start", func() bool { return exists(filepath.Join(s.dir, "started")) })
-	return id, func() int {
-		text, _ := os.ReadFile(filepath.Join(s.dir, "signals"))
-		return len(text)
-	}
 }

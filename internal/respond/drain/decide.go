@@ -15,15 +15,12 @@ import (
 	"forewarn/internal/respond/scheduler"
 )
 
-// signalRest spares a wide job a second signal while it writes its checkpoint.
-const signalRest = 30 * time.Minute
-
 // plan is what the guards allow for one case.
 type plan struct {
 	node     scheduler.Node
 	drain    bool
-	signal   []alert.Job
-	declined string // why something that was asked for is left undone
+	jobs     []alert.Job // to be signalled, if they are willing
+	declined string      // why something that was asked for is left undone
 }
 
 // settle decides the cases that are new. While the scheduler does not answer they wait, until the veto finds them too old.
@@ -51,6 +48,7 @@ func (d *Drainer) settle(ctx context.Context) {
 			}
 			p = d.plan(c)
 		}
+		due := d.willing(ctx, p.jobs)
 		if !d.isOpen(c) {
 			continue
 		}
@@ -59,8 +57,8 @@ func (d *Drainer) settle(ctx context.Context) {
 			d.update(func(stats *Stats) { stats.Declined++ })
 			d.log.Warn("held back from acting on a node", "node", c.Node, "alert", c.ID, "reason", p.declined)
 		}
-		if p.acts() {
-			d.carryOut(ctx, c, p)
+		if p.drain || len(due) > 0 {
+			d.carryOut(ctx, c, p, due)
 			fresh = false
 		}
 	}
@@ -69,7 +67,7 @@ func (d *Drainer) settle(ctx context.Context) {
 	}
 }
 
-func (p plan) acts() bool { return p.drain || len(p.signal) > 0 }
+func (p plan) acts() bool { return p.drain || len(p.jobs) > 0 }
 
 func (d *Drainer) plan(c Case) plan {
 	s, cluster := &d.settings, d.Cluster()
@@ -91,11 +89,8 @@ func (d *Drainer) plan(c Case) plan {
 	if limit := s.Cap(machine); drain && ours >= limit {
 		p.drain, p.declined = false, fmt.Sprintf("%d nodes stand drained by Forewarn, and max_nodes and max_percent allow %d", ours, limit)
 	}
-	for _, job := range node.Jobs {
-		_, resting := d.ledger.Signalled[job.ID]
-		if signal && !resting && (len(s.CheckpointUsers) == 0 || slices.Contains(s.CheckpointUsers, job.User)) {
-			p.signal = append(p.signal, job)
-		}
+	if signal {
+		p.jobs = d.unsignalled(node)
 	}
 	return p
 }
@@ -128,16 +123,16 @@ func (d *Drainer) Stopped() bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-func (d *Drainer) carryOut(ctx context.Context, c Case, p plan) {
+func (d *Drainer) carryOut(ctx context.Context, c Case, p plan, due []checkpoint) {
 	s, log := &d.settings, d.log.With("node", c.Node, strings.ToLower(d.scheduler.Name())+"_node", p.node.Name(), "alert", c.ID)
 	d.ledger.Acts = append(d.ledger.Acts, act{Time: d.now(), Node: p.node.Name(), Alert: c.ID, Drained: p.drain, DryRun: s.DryRun})
 	if s.DryRun {
 		d.update(func(stats *Stats) { stats.DryRuns++ })
-		log.Warn("dry run: would act on a node", "drain", p.drain, "signal_jobs", p.signal)
+		log.Warn("dry run: would act on a node", "drain", p.drain, "signal_jobs", fmt.Sprint(due))
 		return
 	}
-	for _, job := range p.signal {
-		d.ledger.Signalled[job.ID] = d.now()
+	for _, one := range due {
+		d.ledger.Signalled[scheduler.WholeJob(one.job)] = d.now()
 	}
 	if p.drain {
 		d.ledger.Out[p.node.Name()] = d.now() // it may be resumed before the next poll
@@ -155,12 +150,7 @@ func (d *Drainer) carryOut(ctx context.Context, c Case, p plan) {
 			log.Warn("drained a node; resuming it is left to you", "reason", why)
 		}
 	}
-	for _, job := range p.signal {
-		if d.succeeded(log, "cannot signal a job", d.scheduler.Signal(ctx, job, s.signal())) {
-			d.update(func(stats *Stats) { stats.Signals++ })
-			log.Warn("told a job to checkpoint", "job", job.ID, "user", job.User, "signal", s.signal())
-		}
-	}
+	d.signal(ctx, log, due)
 }
 
 func (d *Drainer) save() bool {

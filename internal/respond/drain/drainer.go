@@ -8,6 +8,7 @@ package drain
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"path/filepath"
@@ -37,6 +38,7 @@ type Stats struct {
 	Stopped                  bool   // by the stop file
 	Drains, Signals, DryRuns int64
 	Declined                 int64 // cases on which a guard held back a drain or a signal
+	Unasked                  int64 // jobs that were not signalled, since they had not asked
 	Failures                 int64 // polls and commands
 }
 
@@ -44,6 +46,7 @@ type Stats struct {
 type Drainer struct {
 	settings  Settings
 	scheduler scheduler.Scheduler
+	signaller scheduler.Signaller // nil if it is none
 	protected nodeset.Set
 	veto      Veto
 	log       *slog.Logger
@@ -70,9 +73,13 @@ func New(s Settings, through scheduler.Scheduler, stateDir string, veto Veto, no
 	if err := cmp.Or(err, s.validate()); err != nil {
 		return nil, err
 	}
+	signaller, signals := through.(scheduler.Signaller)
+	if !signals && s.CheckpointSignal != "" {
+		return nil, errors.New("checkpoint_signal needs Slurm: remove it")
+	}
 	s.StopFile = cmp.Or(s.StopFile, filepath.Join(stateDir, "stop-acting"))
 	return &Drainer{
-		settings: s, scheduler: through, protected: protected, veto: veto, log: log, now: now,
+		settings: s, scheduler: through, signaller: signaller, protected: protected, veto: veto, log: log, now: now,
 		file:        disk.Record[ledger]{Path: filepath.Join(stateDir, "drains.json"), Format: 1},
 		maintenance: disk.Record[[]scheduler.Reservation]{Path: filepath.Join(stateDir, "maintenance.json"), Format: 1},
 		wake:        make(chan struct{}, 1), tried: make(chan struct{}), cluster: new(scheduler.Cluster), open: map[caseKey]Case{},

@@ -70,6 +70,7 @@ func (r *rig) write(name, text string) {
 }
 
 func TestGuards(t *testing.T) {
+	t.Parallel()
 	cluster := testenv.StartSlurm(t)
 	on := Settings{Drain: true, MaxPercent: new(100.0)}
 	with := func(change func(*Settings)) Settings {
@@ -184,7 +185,7 @@ func TestGuards(t *testing.T) {
 			cluster.StartJob(r.t)
 			r.restart(with(func(s *Settings) { s.CheckpointSignal = "USR1" }))
 			r.expect(decline(testenv.SlurmWorker), "", "")
-			asked := Settings{DrainDeclining: true, CheckpointSignal: "USR1", MaxPercent: new(100.0), MaxNodes: new(uint(1))}
+			asked := Settings{DrainDeclining: true, CheckpointSignal: "USR1", CheckpointUsers: []string{cluster.User}, MaxPercent: new(100.0), MaxNodes: new(uint(1))}
 			r.restart(asked)
 			r.expect(r.alertOn("nid00002"), "", "")
 			r.expect(decline(testenv.SlurmWorker), "declining, ", "1")
@@ -197,7 +198,12 @@ func TestGuards(t *testing.T) {
 			id, signals := cluster.StartJob(r.t)
 			r.restart(Settings{CheckpointSignal: "USR1", CheckpointUsers: []string{"another"}})
 			r.expect(r.alertOn(testenv.SlurmWorker), "", "")
-			r.restart(Settings{CheckpointSignal: "sigusr1"})
+			r.restart(Settings{CheckpointSignal: "USR1"})
+			r.expect(r.alertOn(testenv.SlurmWorker), "did not ask", "")
+			if stats := r.Stats(); stats.Signals != 0 || stats.Unasked != 1 || len(r.ledger.Acts) != 0 {
+				r.t.Errorf("a job that did not ask: %+v, with the acts %v", stats, r.ledger.Acts)
+			}
+			r.restart(Settings{CheckpointSignal: "sigusr1", CheckpointUsers: []string{cluster.User}})
 			r.expect(r.alertOn(testenv.SlurmWorker), fmt.Sprint("job=", id), "")
 			r.expect(r.alertOn(testenv.SlurmWorker), "", "")
 			testenv.Eventually(r.t, "the signal", func() bool { return signals() > 0 })

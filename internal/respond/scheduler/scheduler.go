@@ -4,8 +4,6 @@ package scheduler
 import (
 	"context"
 	"time"
-
-	"forewarn/internal/pipeline/alert"
 )
 
 // Scheduler holds no policy. What changes anything takes a node or a job that a poll has listed, so no text from a
@@ -17,8 +15,6 @@ type Scheduler interface {
 	Poll(ctx context.Context, now time.Time) (*Cluster, error)
 	// Drain keeps new jobs off a node, and records why. Running jobs go on, and later polls list the node as Ours.
 	Drain(ctx context.Context, node Node, why string) error
-	// Signal sends a signal such as USR1 to a job.
-	Signal(ctx context.Context, job alert.Job, signal string) error
 	// MissingRights says what this process may lack to drain any node and signal any job, or returns "".
 	MissingRights(ctx context.Context) (string, error)
 }

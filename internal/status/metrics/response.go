@@ -21,6 +21,7 @@ func (s Scrape) response(a respond.Stats) {
 		s.Gauge("slurm_drained_nodes", "Nodes that Forewarn drained and nobody has resumed.", float64(slurm.DrainedNow))
 		s.Gauge("slurm_drain_limit_nodes", "The most such nodes that there may be.", float64(slurm.Cap))
 		s.Counter("slurm_failures", "Polls and commands that failed.", slurm.Failures)
+		s.Counter("slurm_unasked_jobs", "Jobs that were not signalled, since they had not asked and their users are not listed.", slurm.Unasked)
 		s.Counters("slurm_actions", "What was done about alerts.", "action", map[string]int64{
 			"drain": slurm.Drains, "signal": slurm.Signals, "dry_run": slurm.DryRuns, "declined": slurm.Declined,
 		})

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"forewarn/internal/pipeline/alert"
 	"forewarn/internal/respond/scheduler"
 )
 
@@ -39,16 +38,6 @@ func (Client) Name() string { return "Slurm" }
 // Drain keeps new jobs off a node, and records why. Running jobs go on.
 func (c Client) Drain(ctx context.Context, node scheduler.Node, why string) error {
 	_, err := c.run(ctx, "scontrol", "update", "NodeName="+node.Name(), "State=DRAIN", "Reason="+reasonPrefix+" "+plain(why))
-	return err
-}
-
-// Signal sends a signal such as USR1 to a job's steps, and to its batch shell too if asked.
-func (c Client) Signal(ctx context.Context, job alert.Job, signal string) error {
-	args := []string{"--signal=" + signal}
-	if c.SignalBatchShell {
-		args = append(args, "--full")
-	}
-	_, err := c.run(ctx, "scancel", append(args, job.ID)...)
 	return err
 }
 

@@ -62,7 +62,7 @@ func TestRealSlurm(t *testing.T) {
 	if nodes, ours := poll().Size(); nodes != 20 || ours != 1 {
 		t.Errorf("%d of %d nodes are ours", ours, nodes)
 	}
-	if err := client.Signal(t.Context(), worker.Jobs[0], "USR1"); err != nil {
+	if err := client.Signal(t.Context(), worker.Jobs[0], scheduler.NoRequest, "USR1"); err != nil {
 		t.Fatal(err)
 	}
 	testenv.Eventually(t, "the signal", func() bool { return signals() == 1 })
