@@ -26,6 +26,9 @@ import (
 // stopGrace is how long a route has to save its cursor after the deadline. Only a hung disk needs longer.
 const stopGrace = 2 * time.Second
 
+// probeInterval is how often a disk that refused a write is tried again.
+const probeInterval = time.Second
+
 // Commit is what Append stores together. Any part may be nil.
 type Commit struct {
 	Events, Alerts *document.Batch
@@ -46,9 +49,9 @@ type Delivery struct {
 	refusals *trouble
 	badInput *deadLetters
 
-	drain, abort context.CancelFunc
-	running      sync.WaitGroup
-	aborted      context.Context
+	drain, abort      context.CancelFunc
+	running           sync.WaitGroup
+	draining, aborted context.Context
 }
 
 // Open locks stateDir and opens the spool in it. Nothing is sent before Start. notices is nil if nobody wants them.
@@ -88,17 +91,16 @@ func open(stateDir string, s Settings, destinations []sink.Destination, notices 
 	}
 	d := &Delivery{settings: s, spool: store, log: log}
 	d.refusals = newTrouble(log, "refusing new logs, so no sink gets events; senders must hold them", "taking logs again")
-	var draining context.Context
-	draining, d.drain = context.WithCancel(context.Background())
+	d.draining, d.drain = context.WithCancel(context.Background())
 	d.aborted, d.abort = context.WithCancel(context.Background())
 	letters := newDeadLetters(stateDir, s)
 	d.badInput = &deadLetters{filepath.Join(stateDir, "bad-messages.jsonl"), s.DeadLetterSize, s.MinFree}
 	for i, destination := range destinations {
-		c := newConsumer(draining, store, store.Cursors()[i], log.With("sink", destination.Name))
+		c := newConsumer(d.draining, store, store.Cursors()[i], log.With("sink", destination.Name))
 		d.routes = append(d.routes, newRoute(c, destination, letters))
 	}
 	if d.notices = func() {}; notices != nil {
-		c := newConsumer(draining, store, store.Cursors()[len(destinations)], log.With("lane", "notices"))
+		c := newConsumer(d.draining, store, store.Cursors()[len(destinations)], log.With("lane", "notices"))
 		d.notices = func() { c.readNotices(d.aborted, notices) }
 	}
 	return d, nil
@@ -110,9 +112,31 @@ func (d *Delivery) Start() {
 		d.running.Go(func() { route.run(d.aborted) })
 	}
 	d.running.Go(d.notices)
+	d.running.Go(d.watchForRoom)
 }
 
-// Room returns an ErrFull when there is no room for events.
+// watchForRoom ends a refusal without waiting for logs, which a failing readiness probe keeps away.
+func (d *Delivery) watchForRoom() {
+	ticker := time.NewTicker(probeInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			d.spool.Probe()
+			d.noteRoom()
+		case <-d.draining.Done():
+			return
+		}
+	}
+}
+
+func (d *Delivery) noteRoom() {
+	if _, refusal := d.refusals.status(); refusal != nil && d.spool.Room() == nil {
+		d.refusals.succeeded()
+	}
+}
+
+// Room returns an ErrFull when there is no room for events, or the disk refuses writes.
 func (d *Delivery) Room() error {
 	err := d.spool.Room()
 	if err != nil {
@@ -129,9 +153,7 @@ func (d *Delivery) Append(commit Commit) error {
 		d.refusals.failed(err)
 		return err
 	}
-	if _, refusal := d.refusals.status(); refusal != nil && d.spool.Room() == nil {
-		d.refusals.succeeded()
-	}
+	d.noteRoom()
 	return nil
 }
 
@@ -184,10 +206,11 @@ func (d *Delivery) Close(ctx context.Context) error {
 // Stats counts from Open.
 type Stats struct {
 	SpoolSize     disk.Size
-	Full          error // why events are refused now, or nil
-	Refused       int64 // calls of Room and Append that failed
-	Damaged       int   // places in the spool that had to be skipped
-	DroppedAlerts int64 // that a dead sink will never get, because newer ones needed the reserve
+	Full          error  // why events are refused now, or nil
+	Refused       int64  // calls of Room and Append that failed
+	Damaged       int    // places in the spool that were found damaged or missing
+	LastDamage    string // where the last one is, and what it cost
+	DroppedAlerts int64  // that a dead sink will never get, because newer ones needed the reserve
 	Sinks         []SinkStats
 }
 
@@ -203,7 +226,7 @@ type SinkStats struct {
 
 // Stats returns the current figures.
 func (d *Delivery) Stats() Stats {
-	stats := Stats{Full: d.spool.Room(), DroppedAlerts: d.spool.DroppedAlerts()}
+	stats := Stats{Full: d.spool.Room(), LastDamage: d.spool.LastDamage(), DroppedAlerts: d.spool.DroppedAlerts()}
 	stats.SpoolSize, stats.Damaged = d.spool.Usage()
 	stats.Refused, _ = d.refusals.status()
 	for _, route := range d.routes {

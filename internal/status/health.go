@@ -23,6 +23,8 @@ type problemKind string
 const (
 	noModel         problemKind = "no_model"
 	spoolFull       problemKind = "spool_full"
+	spoolDamaged    problemKind = "spool_damaged"
+	alertsDropped   problemKind = "alerts_dropped"
 	sinkFailing     problemKind = "sink_failing"
 	feedQuiet       problemKind = "feed_quiet"
 	receiverFailing problemKind = "receiver_failing"
@@ -83,6 +85,15 @@ func problemsOf(o *service.Overview) []problem {
 			s = critical
 		}
 		add(problemKind(p.Kind), s, p.Title, p.Detail)
+	}
+	// These last until a restart, which mends nothing, so they fail no probe.
+	if d := o.Delivery; d.Damaged > 0 {
+		add(spoolDamaged, warning, "Part of the spool was damaged or missing",
+			fmt.Sprintf("Places found since the start: %d. The log has each. The last is %s.", d.Damaged, d.LastDamage))
+	}
+	if dropped := o.Delivery.DroppedAlerts; dropped > 0 {
+		add(alertsDropped, warning, "A sink has missed alerts",
+			fmt.Sprintf("It was down for so long that %d made way for newer ones. The log names it.", dropped))
 	}
 	switch lag := o.Live.Lag; {
 	case o.Live.LastLine.IsZero():

@@ -2,11 +2,11 @@ package spool
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
+
+	"golang.org/x/sys/unix"
 
 	"forewarn/internal/base/disk"
 )
@@ -16,36 +16,37 @@ const checkpointSpacing = 64
 
 func (s *Spool) checkpointPath() string { return filepath.Join(s.dir, "checkpoint") }
 
-// readCheckpoint returns position 0 and no state when there is no usable checkpoint.
-// The file holds a position, the state and a checksum.
-func (s *Spool) readCheckpoint() (at Position, state []byte, damaged bool, err error) {
-	record, err := os.ReadFile(s.checkpointPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return 0, nil, false, nil
-	} else if err != nil {
-		return 0, nil, false, err
+// readCheckpoint returns position 0 and no state when there is no usable checkpoint. It reports one that is damaged, or
+// older than expected. The file holds a position, the state and a checksum.
+func (s *Spool) readCheckpoint(expected Position) (at Position, state []byte, err error) {
+	data, err := readChecked(s.checkpointPath())
+	if err != nil {
+		return 0, nil, err
 	}
-	data, ok := verified(record)
-	if !ok || len(data) < 8 {
-		return 0, nil, true, nil
+	if len(data) >= 8 {
+		at, state = Position(binary.LittleEndian.Uint64(data)), data[8:]
 	}
-	return Position(binary.LittleEndian.Uint64(data)), data[8:], false, nil
+	if at < expected || state == nil && unix.Access(s.checkpointPath(), unix.F_OK) == nil {
+		s.reportDamage(place{path: s.checkpointPath()}, "older node history is forgotten")
+	}
+	return at, state, nil
 }
 
-func (s *Spool) loadCheckpoint() error {
-	at, state, damaged, err := s.readCheckpoint()
-	if damaged {
-		s.damaged[0] = true
-		s.options.Log.Error("the checkpoint is damaged, so older node history is forgotten: check the disk", "file", s.checkpointPath())
+func (s *Spool) loadCheckpoint(expected Position) error {
+	at, state, err := s.readCheckpoint(expected)
+	if s.checkpoint, s.checkpointSize = at, int64(len(state)); at > 0 {
+		s.end = max(s.end, at.nextSegment())
 	}
-	s.checkpoint, s.checkpointSize, s.end = at, int64(len(state)), max(s.end, at)
 	return err
 }
 
 // Recover calls each with the last checkpoint, then with the State of every later commit. Empty ones are left out.
 // The bytes are valid during the call.
 func (s *Spool) Recover(each func(state []byte) error) error {
-	at, state, _, err := s.readCheckpoint()
+	s.mu.Lock()
+	expected := s.checkpoint
+	s.mu.Unlock()
+	at, state, err := s.readCheckpoint(expected)
 	if err != nil {
 		return err
 	}
@@ -63,13 +64,14 @@ func (s *Spool) Recover(each func(state []byte) error) error {
 	}
 }
 
-// CheckpointDue reports whether a checkpoint would free enough of the spool to be worth its cost.
+// CheckpointDue reports whether a checkpoint would free enough of the spool to be worth its cost, or mend damage.
 func (s *Spool) CheckpointDue() bool {
 	s.mu.Lock()
 	grown, reserved := s.bytesFrom(s.checkpoint), s.reserved(s.checkpoint)
 	spacing := min(max(checkpointSpacing*s.checkpointSize, 2*s.segmentSize), int64(s.options.MaxSize/2))
+	atRisk := s.stateAtRisk
 	s.mu.Unlock()
-	return grown >= spacing || reserved >= s.reserveSize/4 || grown > 0 && disk.CheckFree(s.dir, s.options.MinFree) != nil
+	return atRisk || grown >= spacing || reserved >= s.reserveSize/4 || grown > 0 && disk.CheckFree(s.dir, s.options.MinFree) != nil
 }
 
 // Checkpoint replaces the State of every commit so far. It may use the space under the floor, since it frees more.
@@ -79,7 +81,7 @@ func (s *Spool) Checkpoint(state []byte) error {
 	if s.closed {
 		return fs.ErrClosed
 	}
-	if !s.inReserve { // where a file for each checkpoint would add up
+	if s.active != nil && !s.active.reserve { // where a file for each checkpoint would add up
 		s.seal()
 	}
 	record := binary.LittleEndian.AppendUint64(make([]byte, 0, 8+len(state)+4), uint64(s.end))
@@ -87,7 +89,9 @@ func (s *Spool) Checkpoint(state []byte) error {
 		return fmt.Errorf("cannot write the checkpoint: %w", err)
 	}
 	s.mu.Lock()
-	s.checkpoint, s.checkpointSize = s.end, int64(len(state))
+	s.checkpoint, s.checkpointSize, s.stateAtRisk = s.end, int64(len(state)), false
 	s.mu.Unlock()
+	s.freeReservedStates()
+	s.updateInventory()
 	return s.release()
 }

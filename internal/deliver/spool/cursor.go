@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -48,6 +49,14 @@ func (p Progress) oldest() Position { return min(p.Lanes[Alerts], p.Lanes[Events
 type cursorRecord struct {
 	Progress Progress
 	Name     [256]byte
+}
+
+var cursorFileSize = int64(binary.Size(cursorRecord{}) + 4)
+
+func newCursorRecord(name string, progress Progress) cursorRecord {
+	record := cursorRecord{Progress: progress}
+	copy(record.Name[:], name)
+	return record
 }
 
 // Cursor is a consumer's saved progress. The spool keeps everything after it.
@@ -95,15 +104,17 @@ func (c *Cursor) Save(progress Progress) error {
 		return err
 	}
 	c.spool.mu.Lock()
+	rotated := progress.Mark.Inode != c.saved.Mark.Inode
 	c.saved = progress
 	c.spool.mu.Unlock()
+	if rotated { // the file that the inventory's copy points into may soon be gone
+		c.spool.updateInventory()
+	}
 	return c.spool.release()
 }
 
 func (c *Cursor) write(progress Progress) error {
-	record := cursorRecord{Progress: progress}
-	copy(record.Name[:], c.name)
-	data, err := binary.Append(nil, binary.LittleEndian, &record)
+	data, err := binary.Append(nil, binary.LittleEndian, newCursorRecord(c.name, progress))
 	if err == nil {
 		_, err = c.file.WriteAt(appendChecksum(data), 0)
 	}
@@ -114,9 +125,14 @@ func (s *Spool) cursorPath(name string) string {
 	return filepath.Join(s.dir, fmt.Sprintf("%016x%s", xxh3.HashString(name), cursorSuffix))
 }
 
-// loadCursors gives each consumer its cursor, and deletes those of consumers that are gone.
-func (s *Spool) loadCursors() error {
-	found, err := s.readCursors()
+// fromTheStart is for a consumer of whose progress nothing is known. Its mark is in no file, so a file is searched from its
+// first line for what it has already.
+var fromTheStart = Progress{Mark: disk.Mark{Offset: 1}}
+
+// loadCursors gives each consumer its cursor, and deletes those of consumers that are gone. copies are the inventory's.
+// If that is lost, a new consumer cannot be told from one whose cursor is lost.
+func (s *Spool) loadCursors(copies map[string]Progress, inventoryLost bool) error {
+	found, err := s.readCursors(copies)
 	if err != nil {
 		return err
 	}
@@ -132,10 +148,12 @@ func (s *Spool) loadCursors() error {
 			return err
 		}
 		s.cursors = append(s.cursors, cursor)
-		if !known && len(found) > 0 {
+		if !known && inventoryLost && len(s.segments) > 0 && len(gone) == 0 {
+			cursor.saved = fromTheStart
+		} else if !known && len(found) > 0 {
 			cursor.saved, inherited = s.newcomerProgress(gone), true
 		}
-		if err := cursor.write(cursor.saved); err != nil {
+		if err := errors.Join(cursor.write(cursor.saved), cursor.file.Truncate(cursorFileSize)); err != nil {
 			return err
 		}
 	}
@@ -144,7 +162,9 @@ func (s *Spool) loadCursors() error {
 	}
 	for _, path := range slices.Sorted(maps.Keys(gone)) {
 		s.reportGone(gone[path], inherited)
-		err = errors.Join(err, os.Remove(path))
+		if failure := os.Remove(path); !errors.Is(failure, fs.ErrNotExist) {
+			err = errors.Join(err, failure)
+		}
 	}
 	return err
 }
@@ -176,30 +196,31 @@ func (s *Spool) reportGone(record cursorRecord, inherited bool) {
 	s.options.Log.Warn(message, "sink", string(bytes.TrimRight(record.Name[:], "\x00")), "waiting", backlog.String())
 }
 
-// readCursors returns the records by path. A damaged one starts again at the oldest commit.
-func (s *Spool) readCursors() (map[string]cursorRecord, error) {
+// readCursors returns the records by path. For one that is damaged or missing it returns its copy, if there is one.
+func (s *Spool) readCursors(copies map[string]Progress) (map[string]cursorRecord, error) {
 	entries, err := os.ReadDir(s.dir)
 	if err != nil {
 		return nil, err
 	}
 	found := map[string]cursorRecord{}
 	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), cursorSuffix) {
-			continue
+		if strings.HasSuffix(entry.Name(), cursorSuffix) {
+			found[filepath.Join(s.dir, entry.Name())] = cursorRecord{Progress: fromTheStart}
 		}
-		path := filepath.Join(s.dir, entry.Name())
-		content, err := os.ReadFile(path)
+	}
+	for name, progress := range copies {
+		found[s.cursorPath(name)] = newCursorRecord(name, progress)
+	}
+	for path, spare := range found {
+		data, err := readChecked(path)
 		if err != nil {
 			return nil, err
 		}
 		var record cursorRecord
-		data, intact := verified(content)
-		if _, err := binary.Decode(data, binary.LittleEndian, &record); err != nil || !intact {
-			s.options.Log.Error("a sink's cursor is damaged, so it gets the whole spool again: check the disk", "file", path)
-			if err := os.Truncate(path, 0); err != nil {
-				return nil, err
-			}
-			record = cursorRecord{}
+		_, err = binary.Decode(data, binary.LittleEndian, &record)
+		if anothers := spare.Name[0] != 0 && spare.Name != record.Name; err != nil || anothers {
+			s.reportDamage(place{path: path}, "nothing is lost, and a sink that cannot tell repeats may get some")
+			record = spare
 		}
 		found[path] = record
 		// Even if the segments were removed, new commits must come after every cursor.

@@ -6,10 +6,11 @@ import (
 	"forewarn/internal/deliver/document"
 )
 
-// Format 1 had no lane for notices: they lay among the alerts. Its frames are converted as they are read, and never
+// Format 1 had no lane for notices: they lay among the alerts. It padded each frame to whole blocks.
+// Its frames are converted as they are read, and never
 // rewritten, so an upgrade needs no free space, cannot be left half done, and keeps every cursor and the checkpoint valid.
 const (
-	format1           = "forewarn spool 1"
+	format1           = 1
 	format1HeaderSize = headerSize - sectionSize
 	format1Notice     = `{"notice":`
 )

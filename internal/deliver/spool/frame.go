@@ -12,15 +12,15 @@ import (
 	"forewarn/parser/stamp"
 )
 
-// A frame is a header, the header's checksum and a section for each lane, padded to whole blocks. A section of documents is
-// their entries, then their JSON. Whole blocks allow direct I/O, keep a torn write away from the commits before it,
-// and are where a reader looks for the next frame after damage.
+// A frame is a header, the header's checksum and a section for each lane. A section of documents is their entries, then
+// their JSON. Frames begin at multiples of frameAlignment, which is where a reader looks for the next one after damage.
 const (
-	blockSize    = 4096
-	headerSize   = 8 + lanes*sectionSize + 4
-	sectionSize  = 12
-	entrySize    = 16 + 8 + 4
-	maxFrameSize = disk.GiB
+	blockSize      = 4096 // of direct I/O
+	frameAlignment = 8
+	headerSize     = 8 + lanes*sectionSize + 4
+	sectionSize    = 12
+	entrySize      = 16 + 8 + 4
+	maxFrameSize   = disk.GiB
 )
 
 // Lane names a section of every frame.
@@ -72,11 +72,17 @@ func (h header) start(lane Lane) int64 {
 	return offset
 }
 
-func (h header) dataSize() int64  { return h.start(Lane(len(h.Sections))) }
-func (h header) frameSize() int64 { return roundUp(h.dataSize()) }
-func (h header) empty() bool      { return h.dataSize() == h.start(0) }
+func (h header) dataSize() int64 { return h.start(Lane(len(h.Sections))) }
+func (h header) empty() bool     { return h.dataSize() == h.start(0) }
 
-func roundUp(size int64) int64 { return (size + blockSize - 1) / blockSize * blockSize }
+func (h header) frameSize() int64 {
+	if h.format1 {
+		return roundUp(h.dataSize(), blockSize)
+	}
+	return roundUp(h.dataSize(), frameAlignment)
+}
+
+func roundUp(size, unit int64) int64 { return (size + unit - 1) / unit * unit }
 
 func (c Commit) batches() []*document.Batch {
 	return []*document.Batch{Alerts: c.Alerts, Events: c.Events, Notices: c.Notices}

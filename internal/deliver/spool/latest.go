@@ -3,12 +3,12 @@ package spool
 // writtenFrame is a frame that is still in memory. Consumers that keep up read it there, and never touch the disk.
 type writtenFrame struct {
 	header  header
-	data    []byte
-	readers int // guarded by Spool.mu
+	blocks  []byte // those that the frame lies in
+	readers int    // guarded by Spool.mu
 }
 
 func (f *writtenFrame) section(lane Lane) []byte {
-	return f.data[f.header.start(lane):][:f.header.Sections[lane].Size]
+	return f.blocks[f.header.At.offset()%blockSize+f.header.start(lane):][:f.header.Sections[lane].Size]
 }
 
 // takeFrame withdraws the latest frame and returns one to encode into: that same one, unless somebody is reading it.

@@ -84,12 +84,12 @@ func (r *Reader) nextSection() (data []byte, documents uint32, err error) {
 			return nil, 0, err
 		}
 		if !found {
-			r.spool.reportDamage(from, disk.Size(g.end()-from).String())
+			r.spool.reportSkipped(from, disk.Size(g.end()-from).String())
 			r.at = g.end()
 			continue
 		}
 		if h.At > from {
-			r.spool.reportDamage(from, disk.Size(h.At-from).String())
+			r.spool.reportSkipped(from, disk.Size(h.At-from).String())
 		}
 		home := h.home(r.lane)
 		data, intact, err := r.view.section(g, h, home)
@@ -98,7 +98,7 @@ func (r *Reader) nextSection() (data []byte, documents uint32, err error) {
 		}
 		r.at = h.At + Position(h.frameSize())
 		if !intact {
-			r.spool.reportDamage(h.At+Position(h.start(home)), h.Sections[home].describe())
+			r.spool.reportSkipped(h.At+Position(h.start(home)), h.Sections[home].describe())
 		} else if data, documents := h.extract(r.lane, data); data != nil {
 			return data, documents, nil
 		}

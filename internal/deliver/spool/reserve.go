@@ -2,8 +2,11 @@ package spool
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"forewarn/internal/base/disk"
 )
@@ -81,6 +84,38 @@ func (s *Spool) countAlerts(from, to Position) (total int64) {
 		}
 		total += int64(documents)
 	}
+}
+
+// span is whole blocks of a segment.
+type span struct {
+	at   Position
+	size int64
+}
+
+func (s *Spool) noteReservedState(h header) {
+	from := roundUp(h.At.offset()+h.start(stateLane), blockSize)
+	if size := (h.At.offset()+h.dataSize())/blockSize*blockSize - from; size > 0 {
+		s.reservedStates = append(s.reservedStates, span{position(h.At.segment(), from), size})
+	}
+}
+
+// freeReservedStates follows a checkpoint. On a large machine node state would otherwise push alerts out of the reserve,
+// as it does on a file system that cannot make holes.
+func (s *Spool) freeReservedStates() {
+	for _, state := range s.reservedStates {
+		file, err := os.OpenFile(s.segmentPath(state.at.segment()), os.O_WRONLY, 0)
+		if err != nil {
+			continue
+		}
+		err = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, state.at.offset(), state.size)
+		_ = file.Close() // nothing was written
+		s.mu.Lock()
+		if g := s.segmentAt(state.at); g != nil && err == nil {
+			g.Freed += state.size
+		}
+		s.mu.Unlock()
+	}
+	s.reservedStates = nil
 }
 
 // DroppedAlerts counts the alerts that left the reserve since Open, before every sink had them.

@@ -80,3 +80,24 @@ func TestTheReserveIsOpenBelowTheFloor(t *testing.T) {
 	wantState(t, s, 3)
 	check(t, s.Close())
 }
+
+func TestNodeStateLeavesTheReserveAtACheckpoint(t *testing.T) {
+	s := mustOpen(t, t.TempDir(), "dead")
+	stored := fillUp(t, s)
+	for n := 1; n <= 10; n++ {
+		commit := alertOnly(n)
+		commit.State = make([]byte, 2*s.reserveSize)
+		check(t, s.Append(commit))
+		if !s.CheckpointDue() {
+			t.Fatal("no checkpoint is due")
+		}
+		check(t, s.Checkpoint([]byte{byte(n)}))
+	}
+	s = mustOpen(t, crashed(t, s), "dead")
+	if alerts, _ := unread(t, s.Cursors()[0], Alerts); !slices.Equal(alerts[stored:], count(1, 10)) {
+		t.Errorf("read %v", alerts[stored:])
+	}
+	wantState(t, s, 10)
+	wantDamage(t, s, 0)
+	check(t, s.Append(alertOnly(11)))
+}

@@ -7,8 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -33,8 +31,10 @@ func (p Position) SameSegment(q Position) bool { return p.segment() == q.segment
 type segment struct {
 	Number  uint32
 	Size    int64
-	Reserve bool // it holds no events, see reserve.go
+	Reserve bool  `json:",omitempty"` // it holds no events, see reserve.go
+	Freed   int64 `json:",omitempty"` // of Size, given back to the file system
 	written time.Time
+	cut     bool // its file is short or gone, and that has been reported
 }
 
 func (g segment) start() Position { return position(g.Number, 0) }
@@ -42,7 +42,7 @@ func (g segment) end() Position   { return position(g.Number, g.Size) }
 
 // bytesFrom measures what the segment stores from p on.
 func (g segment) bytesFrom(p Position) int64 {
-	return int64(g.end() - min(max(g.start(), p), g.end()))
+	return min(int64(g.end()-min(max(g.start(), p), g.end())), g.Size-g.Freed)
 }
 
 const segmentSuffix = ".segment"
@@ -61,101 +61,12 @@ func (s *Spool) openSegment(number uint32, flags int) (*os.File, error) {
 	return file, err
 }
 
-func (s *Spool) loadSegments() error {
-	entries, err := os.ReadDir(s.dir)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		digits, found := strings.CutSuffix(entry.Name(), segmentSuffix)
-		number, err := strconv.ParseUint(digits, 10, 32)
-		if !found || err != nil {
-			continue
-		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		s.segments = append(s.segments, segment{Number: uint32(number), Size: info.Size()})
-		s.end = position(uint32(number)+1, 0)
+// segmentAt returns nil if p is in no segment. The caller holds mu.
+func (s *Spool) segmentAt(p Position) *segment {
+	if i := slices.IndexFunc(s.segments, func(g segment) bool { return g.Number == p.segment() }); i >= 0 {
+		return &s.segments[i]
 	}
 	return nil
-}
-
-// dropTornTail cuts the last segment after its last whole commit. Only one can be torn: each is synced before the next.
-func (s *Spool) dropTornTail() error {
-	if len(s.segments) == 0 {
-		return nil
-	}
-	last := &s.segments[len(s.segments)-1]
-	whole, err := s.wholeSize(*last)
-	if err != nil {
-		return err
-	}
-	path := s.segmentPath(last.Number)
-	if whole < last.Size {
-		s.options.Log.Warn("dropping an incomplete commit at the end of the spool; a crash leaves one, before it is acknowledged",
-			"file", path, "size", disk.Size(last.Size-whole).String())
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	last.Size = whole
-	return errors.Join(file.Truncate(whole), file.Sync(), file.Close())
-}
-
-func (s *Spool) wholeSize(g segment) (int64, error) {
-	view := window{spool: s}
-	defer view.close()
-	var last header
-	for at := g.start(); at < g.end(); at += Position(last.frameSize()) {
-		h, found, err := view.findFrame(g, at)
-		if err != nil {
-			return 0, err
-		}
-		if !found {
-			break
-		}
-		last, at = h, h.At
-	}
-	if last.empty() {
-		return 0, nil
-	}
-	for lane := range last.Sections {
-		if _, intact, err := view.section(g, last, Lane(lane)); !intact {
-			return last.At.offset(), err
-		}
-	}
-	return last.At.offset() + last.frameSize(), nil
-}
-
-func (s *Spool) beginSegment(reserve bool) error {
-	file, err := s.openSegment(s.end.segment(), os.O_WRONLY|os.O_CREATE|unix.O_DSYNC)
-	if err != nil {
-		return err
-	}
-	if err := disk.SyncFolder(s.dir); err != nil {
-		return errors.Join(err, file.Close())
-	}
-	s.active, s.inReserve = file, reserve
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.segments = append(s.segments, segment{Number: s.end.segment(), Reserve: reserve})
-	return nil
-}
-
-// seal ends the active segment.
-func (s *Spool) seal() {
-	if s.active == nil {
-		return
-	}
-	_ = s.active.Close() // every write was synced
-	s.active = nil
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.end = s.end.nextSegment()
-	s.wakeReaders() // an idle one would keep the file open, and so keep its space
 }
 
 // bytesFrom measures what is stored from p on. The caller holds mu.
@@ -205,6 +116,9 @@ func (s *Spool) remove(chosen func(segment) bool) error {
 		return true
 	})
 	s.mu.Unlock()
+	if len(spent) > 0 {
+		s.updateInventory() // first, so that no file that it lists is missed
+	}
 	var failures error
 	for _, number := range spent {
 		if err := os.Remove(s.segmentPath(number)); !errors.Is(err, fs.ErrNotExist) {

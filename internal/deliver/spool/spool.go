@@ -3,6 +3,7 @@
 // Append stores a commit (alerts, events, notices and node state) as one checksummed frame and returns once it is synced; after
 // a crash a commit is there whole or not at all. Each consumer reads its lanes at its own pace, and
 // saves how far it got in a Cursor. A segment file is deleted when every cursor and the checkpoint have passed it.
+// Whatever is found damaged or missing is counted, logged and skipped.
 package spool
 
 import (
@@ -11,19 +12,15 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"forewarn/internal/base/disk"
+	"forewarn/internal/base/throttle"
 	"forewarn/internal/deliver/document"
 )
-
-// format covers the segments, the cursors and the checkpoint.
-const format = "forewarn spool 2"
 
 const (
 	maxSegmentSize = 32 * disk.MiB
@@ -55,11 +52,15 @@ type Spool struct {
 	segmentSize int64
 	reserveSize int64
 	lock        *flock.Flock
+	reminders   *throttle.Log
 
-	writing   sync.Mutex // held across disk writes, so readers never take it; guards the next three
-	active    *os.File   // the last segment, or nil when the next commit begins a new one
-	inReserve bool       // of active
-	closed    bool
+	writing        sync.Mutex     // held across disk writes, so readers never take it; guards the next four
+	active         *activeSegment // nil when the next commit begins a new segment
+	acknowledged   *os.File
+	reservedStates []span // since the checkpoint
+	closed         bool
+
+	listing sync.Mutex // held while the inventory is written
 
 	mu             sync.Mutex
 	segments       []segment
@@ -69,63 +70,25 @@ type Spool struct {
 	checkpoint     Position        // the state of the frames from here on is not in the checkpoint
 	checkpointSize int64
 	cursors        []*Cursor
-	damaged        map[Position]bool
+	failed         failedWrite
+	damaged        map[place]bool
+	lastDamage     string
+	stateAtRisk    bool // damage was found since the checkpoint
 	droppedAlerts  int64
 	appended       chan struct{}
 }
 
-// Open locks the spool in dir, creating it if need be, and drops a commit that a crash left half written.
-func Open(dir string, options Options) (*Spool, error) {
-	s := &Spool{
-		dir:         dir,
-		options:     options,
-		segmentSize: int64(min(options.MaxSize/16, maxSegmentSize)),
-		reserveSize: int64(min(options.MaxSize/8, maxReserveSize)),
-		lock:        flock.New(filepath.Join(dir, "lock")),
-		damaged:     map[Position]bool{},
-		appended:    make(chan struct{}),
-	}
-	if err := s.load(); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open the spool %q: %w", dir, err), s.Close())
-	}
-	return s, nil
-}
-
-func (s *Spool) load() error {
-	if err := os.MkdirAll(s.dir, disk.FolderMode); err != nil {
-		return fmt.Errorf("%w: set state_dir to a folder that this user may write", err)
-	}
-	if locked, err := s.lock.TryLock(); err != nil {
-		return err
-	} else if !locked {
-		return errors.New("another Forewarn is using it: give each plugin instance and agent a state_dir of its own")
-	}
-	for _, step := range []func() error{s.checkFormat, s.loadSegments, s.dropTornTail, s.loadCheckpoint, s.loadCursors} {
-		if err := step(); err != nil {
-			return err
-		}
-	}
-	for lane := range s.laneEnds {
-		s.laneEnds[lane] = s.end
-	}
-	return s.release()
-}
-
-func (s *Spool) checkFormat() error {
-	path := filepath.Join(s.dir, "format")
-	found, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || strings.TrimSpace(string(found)) == format1 {
-		return disk.Replace(path, []byte(format+"\n"))
-	}
-	if err == nil && strings.TrimSpace(string(found)) != format {
-		return fmt.Errorf("its format is %.40q and this version reads %q: drain it with the version that wrote it, then remove it",
-			found, format)
-	}
-	return err
-}
-
-// Room returns an ErrFull when there is no room for events.
+// Room returns an ErrFull when there is no room for events, or the disk refuses writes.
 func (s *Spool) Room() error {
+	if err := s.withinLimits(); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.failed.err
+}
+
+func (s *Spool) withinLimits() error {
 	s.mu.Lock()
 	var slowest string
 	var backlog int64
@@ -158,7 +121,7 @@ func (s *Spool) Append(commit Commit) error {
 	if err != nil || header.empty() {
 		return err
 	}
-	err = s.Room()
+	err = s.withinLimits()
 	reserve := err != nil && header.Sections[Events].Size == 0
 	if reserve {
 		err = s.makeReserveRoom()
@@ -168,8 +131,11 @@ func (s *Spool) Append(commit Commit) error {
 	}
 	frame := s.takeFrame()
 	frame.header = header
-	if err := s.write(frame, commit, reserve); err != nil {
-		return fmt.Errorf("%w: %w", ErrFull, err)
+	if err := s.noteWrite(header.frameSize(), s.write(frame, commit, reserve)); err != nil {
+		return err
+	}
+	if reserve {
+		s.noteReservedState(frame.header)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -192,28 +158,6 @@ func (s *Spool) wakeReaders() {
 	s.appended = make(chan struct{})
 }
 
-func (s *Spool) write(frame *writtenFrame, commit Commit, reserve bool) error {
-	limit := s.segmentSize
-	if reserve {
-		limit = s.reserveSize / reserveSegments
-	}
-	if s.end.offset() >= limit || reserve != s.inReserve {
-		s.seal()
-	}
-	if s.active == nil {
-		if err := s.beginSegment(reserve); err != nil {
-			return err
-		}
-	}
-	frame.header.At = s.end
-	frame.data = aligned(frame.data, frame.header.frameSize())
-	encode(frame.data, frame.header, commit)
-	if _, err := s.active.WriteAt(frame.data, s.end.offset()); err != nil {
-		return errors.Join(err, s.active.Truncate(s.end.offset()))
-	}
-	return nil
-}
-
 // Appended returns a channel that is closed by the next commit, or by the end of a segment.
 func (s *Spool) Appended() <-chan struct{} {
 	s.mu.Lock()
@@ -221,7 +165,7 @@ func (s *Spool) Appended() <-chan struct{} {
 	return s.appended
 }
 
-// Usage returns the size of the segments, and how many damaged places have been skipped since Open.
+// Usage returns the size of the segments, and how many damaged places have been found since Open.
 func (s *Spool) Usage() (size disk.Size, damaged int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -237,21 +181,16 @@ func (s *Spool) Close() error {
 	}
 	s.closed = true
 	s.seal()
-	var err error
+	s.updateInventory()
+	return s.closeFiles()
+}
+
+func (s *Spool) closeFiles() (err error) {
 	for _, cursor := range s.cursors {
 		err = errors.Join(err, cursor.file.Close())
 	}
-	return errors.Join(err, s.lock.Close())
-}
-
-// reportDamage counts a place once, however many readers pass it.
-func (s *Spool) reportDamage(at Position, lost string) {
-	s.mu.Lock()
-	known := s.damaged[at]
-	s.damaged[at] = true
-	s.mu.Unlock()
-	if !known {
-		s.options.Log.Error("skipping a damaged part of the spool: check the disk",
-			"file", s.segmentPath(at.segment()), "offset", at.offset(), "lost", lost)
+	if s.acknowledged != nil {
+		err = errors.Join(err, s.acknowledged.Close())
 	}
+	return errors.Join(err, s.lock.Close())
 }

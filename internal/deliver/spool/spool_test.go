@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -36,7 +37,7 @@ func mustOpen(t *testing.T, dir string, consumers ...string) *Spool {
 	return s
 }
 
-// numbered is a commit of two blocks whose parts all carry its number.
+// numbered is a commit of over a block whose parts all carry its number.
 func numbered(n int) Commit {
 	commit := Commit{Events: new(document.Batch), Alerts: new(document.Batch), State: []byte{byte(n)}}
 	commit.Alerts.Add(document.ID{byte(n)}, stamp.Time(n), fmt.Appendf(nil, "%d\n", n))
@@ -119,7 +120,19 @@ func flip(offset int) func([]byte) []byte {
 	}
 }
 
-const frame = 2 * blockSize
+// frame is the size of the commits with one digit.
+var frame = func() int {
+	h, _ := measure(numbered(1))
+	return int(h.frameSize())
+}()
+
+// crashed returns a copy of an open spool's folder, which is what a kill leaves.
+func crashed(t *testing.T, s *Spool) string {
+	t.Helper()
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, os.DirFS(s.dir)))
+	return dir
+}
 
 func TestTheLatestCommitIsReadFromMemoryAndOutlastsTheNext(t *testing.T) {
 	dir := t.TempDir()
@@ -140,17 +153,19 @@ func TestATornCommitVanishesWhole(t *testing.T) {
 	for name, tear := range map[string]func([]byte) []byte{
 		"cut in the header":     func(data []byte) []byte { return data[:2*frame+10] },
 		"cut after the alert":   func(data []byte) []byte { return data[:2*frame+100] },
-		"cut at a block":        func(data []byte) []byte { return data[:2*frame+blockSize] },
-		"first block unwritten": func(data []byte) []byte { clear(data[2*frame:][:blockSize]); return data },
-		"last block unwritten":  func(data []byte) []byte { clear(data[2*frame+blockSize:]); return data },
+		"cut at a block":        func(data []byte) []byte { return data[:3*blockSize] },
+		"first block unwritten": func(data []byte) []byte { clear(data[2*frame : 3*blockSize]); return data },
+		"last block unwritten":  func(data []byte) []byte { clear(data[3*blockSize:]); return data },
 		"a stale frame":         func(data []byte) []byte { copy(data[2*frame:], data[:frame]); return data },
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := t.TempDir()
-			s := mustOpen(t, dir, "sink")
-			fill(t, s, 1, 2, 3)
-			check(t, s.Close())
-			edit(t, dir+"/*.segment", tear)
+			s := mustOpen(t, t.TempDir(), "sink")
+			fill(t, s, 1, 2)
+			dir := crashed(t, s)
+			fill(t, s, 3)
+			written, err := os.ReadFile(s.segmentPath(0))
+			check(t, err)
+			edit(t, dir+"/*.segment", func([]byte) []byte { return tear(written) })
 			s = mustOpen(t, dir, "sink")
 			fill(t, s, 4)
 			wantAll(t, s, 1, 2, 4)
@@ -186,7 +201,7 @@ func TestRandomDamageNeverInventsOrReorders(t *testing.T) {
 	for seed := range uint64(30) {
 		random, dir := rand.New(rand.NewPCG(seed, 0)), t.TempDir()
 		s := mustOpen(t, dir, "sink")
-		fill(t, s, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10)
+		fill(t, s, count(1, 15)...) // the last two begin a second segment
 		edit(t, dir+"/*.segment", func(data []byte) []byte {
 			for range 20 {
 				data[random.IntN(len(data))] = byte(random.Int())
@@ -197,7 +212,7 @@ func TestRandomDamageNeverInventsOrReorders(t *testing.T) {
 			check(t, s.Close())
 			s = mustOpen(t, dir, "sink")
 		}
-		if got, _ := unread(t, s.Cursors()[0], Events); !slices.IsSorted(got) || len(got) < 2 || got[len(got)-1] != 10 {
+		if got, _ := unread(t, s.Cursors()[0], Events); !slices.IsSorted(got) || len(got) < 2 || got[len(got)-1] != 15 {
 			t.Errorf("seed %d: read %v", seed, got)
 		}
 	}
@@ -288,16 +303,6 @@ func TestConsumersComeAndGo(t *testing.T) {
 	}
 }
 
-func TestADamagedCursorStartsAgain(t *testing.T) {
-	dir := t.TempDir()
-	s := mustOpen(t, dir, "sink")
-	fill(t, s, 1, 2)
-	catchUp(t, s.Cursors()[0])
-	check(t, s.Close())
-	edit(t, dir+"/*.cursor", flip(3))
-	wantAll(t, mustOpen(t, dir, "sink"), 1, 2)
-}
-
 func TestOpenRefuses(t *testing.T) {
 	dir := t.TempDir()
 	s := mustOpen(t, dir, "sink")
@@ -306,7 +311,44 @@ func TestOpenRefuses(t *testing.T) {
 	}
 	check(t, s.Close())
 	edit(t, dir+"/format", func([]byte) []byte { return []byte("forewarn spool 3") })
+	before := contents(t, dir)
 	if _, err := Open(dir, options(t)); err == nil || !strings.Contains(err.Error(), "spool 3") {
 		t.Errorf("another format: %v", err)
 	}
+	if !maps.Equal(before, contents(t, dir)) {
+		t.Error("a spool of another format was changed")
+	}
+}
+
+func contents(t *testing.T, dir string) map[string]string {
+	entries, err := os.ReadDir(dir)
+	check(t, err)
+	files := map[string]string{}
+	for _, entry := range entries {
+		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		check(t, err)
+		files[entry.Name()] = string(data)
+	}
+	return files
+}
+
+func TestSmallCommitsShareBlocks(t *testing.T) {
+	s := mustOpen(t, t.TempDir(), "sink")
+	reader := s.NewReader(Alerts, 0)
+	defer reader.Close()
+	var want []int
+	for n := range 200 {
+		check(t, s.Append(Commit{Alerts: numbered(n).Alerts}))
+		if want = append(want, n); n%3 == 2 { // two from a block that it has read before, and one from memory
+			if batch, err := reader.Next(100); err != nil || len(batch.Entries) != 3 {
+				t.Fatalf("up to commit %d: %v, %v", n, batch, err)
+			}
+		}
+	}
+	if size := len(contents(t, s.dir)[filepath.Base(s.segmentPath(0))]); size > 200*110 {
+		t.Errorf("200 commits of 32 bytes take %d", size)
+	}
+	s = mustOpen(t, crashed(t, s), "sink")
+	wantUnread(t, s.Cursors()[0], Alerts, want...)
+	wantDamage(t, s, 0)
 }

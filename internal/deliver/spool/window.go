@@ -1,6 +1,7 @@
 package spool
 
 import (
+	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
@@ -43,11 +44,11 @@ func (w *window) fill(g segment, at Position, size int64) (err error) {
 			return err
 		}
 	}
-	// Nothing past the segment's committed size is read: a write may be under way there.
-	end := roundUp(min(at.offset()+max(size, readAhead), g.Size))
+	// Nothing past the segment's committed size is kept: the next commit goes there.
+	end := roundUp(min(at.offset()+max(size, readAhead), g.Size), blockSize)
 	buffer := aligned(w.data, max(end-w.at.offset(), 0))
 	count, err := w.file.ReadAt(buffer, w.at.offset())
-	w.data = buffer[:count]
+	w.data = buffer[:max(min(int64(count), g.Size-w.at.offset()), 0)]
 	// A file that was cut inside a block makes the read after the short one unaligned.
 	if errors.Is(err, io.EOF) || count%blockSize != 0 {
 		return nil
@@ -57,10 +58,13 @@ func (w *window) fill(g segment, at Position, size int64) (err error) {
 
 // findFrame returns the first valid header from at on.
 func (w *window) findFrame(g segment, at Position) (h header, found bool, err error) {
-	for ; at < g.end(); at += blockSize {
+	for ; at < g.end(); at += frameAlignment {
 		record, err := w.read(g, at, headerSize)
 		if record == nil {
 			return h, false, err
+		}
+		if Position(binary.LittleEndian.Uint64(record)) != at {
+			continue
 		}
 		h, ok := decodeHeader(record, at)
 		if !ok {

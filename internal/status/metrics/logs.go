@@ -28,8 +28,8 @@ func (s Scrape) logs(o *service.Overview) {
 
 func (s Scrape) delivery(d deliver.Stats) {
 	s.Gauge("spool_bytes", "Size of the spool on disk.", float64(d.SpoolSize))
-	s.Flag("spool_full", "1 while new logs are refused for want of room.", d.Full != nil)
-	s.Counter("spool_damaged", "Places in the spool that had to be skipped.", int64(d.Damaged))
+	s.Flag("spool_full", "1 while new logs are refused, for want of room or because the disk refuses writes.", d.Full != nil)
+	s.Counter("spool_damaged", "Places in the spool that were found damaged or missing.", int64(d.Damaged))
 	s.Counter("spool_dropped_alerts", "Alerts that a dead sink will never get, because newer ones needed the reserve.", d.DroppedAlerts)
 	for _, sink := range d.Sinks {
 		s.Counter("sink_documents", "Documents delivered.", sink.Delivered, "sink", sink.Name)
