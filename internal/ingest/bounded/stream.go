@@ -9,6 +9,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"forewarn/internal/ingest/limits"
 )
 
 const (
@@ -18,6 +20,11 @@ const (
 	// GatherTime and gatherBytes bound how long small messages wait for company, to share a disk sync.
 	GatherTime  = 4 * time.Millisecond
 	gatherBytes = 512 << 10
+
+	// A buffer past largeBytes grows by that much at a time, in place, in a mapping of its own. Only the pages that are
+	// used cost memory, and they are freed at once, where the heap would hold several such buffers until a collection.
+	largeBytes  = 16 << 20
+	mappedBytes = limits.ForwardBytes
 
 	// A dismissed sender gets this much waiting and reading, which empties the kernel's buffers at both ends.
 	partingTime  = 250 * time.Millisecond
@@ -34,7 +41,7 @@ var (
 // Timeouts bounds how long a sender may keep a connection without using it.
 type Timeouts struct {
 	Handshake time.Duration // for TLS and the shared key together
-	Message   time.Duration // for the rest of a message (renewed as its buffer doubles), and for writing an ack
+	Message   time.Duration // for the rest of a message (renewed as its buffer grows), and for writing an ack
 	Idle      time.Duration // between messages
 }
 
@@ -45,6 +52,7 @@ type Stream struct {
 	timeouts Timeouts
 
 	own, buffer []byte
+	mapping     []byte // nil unless buffer lies in it
 	charged     int
 	deadline    time.Time // of the message under way; zero when none has been set
 	err         error     // what ended the stream
@@ -86,7 +94,9 @@ func (s *Stream) Fill(gather bool) error {
 }
 
 func (s *Stream) await() {
-	s.makeRoom()
+	if s.makeRoom(); s.err != nil {
+		return
+	}
 	if len(s.buffer) == 0 {
 		if !s.read(time.Now().Add(s.timeouts.Idle)) {
 			s.part()
@@ -102,18 +112,43 @@ func (s *Stream) await() {
 }
 
 func (s *Stream) makeRoom() {
-	if len(s.buffer) == cap(s.buffer) {
-		s.buffer = s.Grow(s.buffer)
-		s.deadline = time.Time{} // the wait for memory is not the sender's fault
+	held := len(s.buffer)
+	if held < cap(s.buffer) {
+		return
 	}
+	s.deadline = time.Time{} // the wait for memory is not the sender's fault
+	if held < largeBytes {
+		s.buffer = s.Grow(s.buffer)
+		return
+	}
+	if held >= mappedBytes {
+		s.err = ErrTooLarge
+		return
+	}
+	s.Charge(largeBytes)
+	if s.mapping == nil {
+		mapping, err := syscall.Mmap(-1, 0, mappedBytes, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+		if err != nil {
+			s.err = fmt.Errorf("no memory for a message of over %d MiB: %w", held>>20, err)
+			return
+		}
+		s.mapping = mapping
+		copy(mapping, s.buffer)
+	}
+	s.buffer = s.mapping[:held:min(held+largeBytes, mappedBytes)]
 }
 
 // Grow returns a copy of buffer with twice the room, charged to the budget until the next Release or Discard.
 func (s *Stream) Grow(buffer []byte) []byte {
 	size := max(2*cap(buffer), ownBytes)
-	s.budget.take(s, size-cap(buffer))
-	s.charged += size - cap(buffer)
+	s.Charge(size - cap(buffer))
 	return append(make([]byte, 0, size), buffer...)
+}
+
+// Charge waits until the budget has room for memory that the caller needs until the next Release or Discard.
+func (s *Stream) Charge(bytes int) {
+	s.budget.take(s, bytes)
+	s.charged += bytes
 }
 
 // read reads once, and returns false if the deadline passed.
@@ -180,8 +215,12 @@ func (s *Stream) Discard(n int) {
 	s.Release()
 }
 
-// Release gives back what Grow has charged for buffers other than the stream's own.
+// Release gives back all memory but that of the stream's own buffer.
 func (s *Stream) Release() {
+	if s.mapping != nil && cap(s.buffer) == ownBytes {
+		_ = syscall.Munmap(s.mapping) // fails only for what Mmap did not return
+		s.mapping = nil
+	}
 	if spare := s.charged - (cap(s.buffer) - ownBytes); spare > 0 {
 		s.budget.give(spare)
 		s.charged -= spare

@@ -1,6 +1,10 @@
 package forward
 
-import "github.com/tinylib/msgp/msgp"
+import (
+	"encoding/binary"
+
+	"github.com/tinylib/msgp/msgp"
+)
 
 // cursor walks msgpack that has been measured, and so is whole and within the nesting limit.
 // After the first value of a wrong type, err is set and every method returns a zero value.
@@ -22,6 +26,15 @@ func (c *cursor) pairs() uint32   { return advance(c, msgp.ReadMapHeaderBytes) }
 func (c *cursor) boolean() bool   { return advance(c, msgp.ReadBoolBytes) }
 func (c *cursor) integer() int64  { return advance(c, msgp.ReadInt64Bytes) }
 func (c *cursor) text() string    { return string(c.bytes()) }
+
+// claim returns the length that a long str, bin or array announces, before it has arrived.
+func (c *cursor) claim() uint32 {
+	const bin32, str32, array32 = 0xc6, 0xdb, 0xdd
+	if len(c.rest) > 4 && (c.rest[0] == bin32 || c.rest[0] == str32 || c.rest[0] == array32) {
+		return binary.BigEndian.Uint32(c.rest[1:])
+	}
+	return 0
+}
 
 // bytes reads a str or a bin, which senders use interchangeably.
 func (c *cursor) bytes() []byte {

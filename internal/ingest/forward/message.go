@@ -1,13 +1,8 @@
 package forward
 
 import (
-	"bytes"
-	"encoding/binary"
-	"errors"
 	"fmt"
-	"io"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/tinylib/msgp/msgp"
 
 	"forewarn/internal/ingest/bounded"
@@ -76,52 +71,16 @@ func (m *message) appendEntry(dst []byte) []byte {
 	return append(msgp.AppendArrayHeader(dst, 2), m.entries...)
 }
 
-// chunk returns the message's entries as plain concatenated msgpack. What it unpacks is charged to the stream.
-func (m *message) chunk(stream *bounded.Stream) ([]byte, error) {
-	switch {
-	case m.single:
-		return m.appendEntry(nil), nil
-	case m.compression == "" || m.compression == "text":
-		return m.entries, nil
-	case m.compression == "gzip":
-		return gunzip(m.entries, stream)
-	default:
-		return nil, fmt.Errorf("the compression %.20q is not supported: use gzip", m.compression)
-	}
-}
-
-// gunzip reads every member: Fluentd compresses each append to a chunk on its own.
-func gunzip(packed []byte, stream *bounded.Stream) ([]byte, error) {
-	var plain []byte
-	reader, err := gzip.NewReader(bytes.NewReader(packed))
-	for err == nil && len(plain) < limits.ChunkBytes {
-		if len(plain) == cap(plain) {
-			plain = stream.Grow(plain)
-		}
-		var n int
-		n, err = reader.Read(plain[len(plain):cap(plain)])
-		plain = plain[:len(plain)+n]
-	}
-	switch {
-	case err == nil:
-		return nil, fmt.Errorf("%w: it unpacks to %d MiB or more; send smaller chunks", bounded.ErrTooLarge, limits.ChunkBytes>>20)
-	case !errors.Is(err, io.EOF):
-		return nil, fmt.Errorf("the message's gzip is damaged: %w", err)
-	}
-	return plain, nil
-}
-
-// claimsTooMuch reports whether the start of a message announces a tag or entries that could not fit the limit.
-func claimsTooMuch(start []byte) bool {
+// sizeLimit returns the limit for a message with this start, and whether it announces a tag or entries that could not fit.
+func sizeLimit(start []byte) (limit int, claimsMore bool) {
 	c := cursor{rest: start}
 	c.array()
-	for range 2 {
-		const bin32, str32, array32 = 0xc6, 0xdb, 0xdd
-		if len(c.rest) > 4 && (c.rest[0] == bin32 || c.rest[0] == str32 || c.rest[0] == array32) &&
-			binary.BigEndian.Uint32(c.rest[1:]) > limits.MessageBytes {
-			return true
-		}
-		c.bytes()
+	if c.claim() > limits.MessageBytes {
+		return limits.MessageBytes, true
 	}
-	return false
+	c.bytes()
+	if kind := c.next(); c.err != nil || kind != msgp.ArrayType && kind != msgp.StrType && kind != msgp.BinType {
+		return limits.MessageBytes, false
+	}
+	return limits.ForwardBytes, c.claim() > limits.ForwardBytes
 }

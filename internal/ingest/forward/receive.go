@@ -1,12 +1,14 @@
 package forward
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/tinylib/msgp/msgp"
+	"github.com/zeebo/xxh3"
 
 	"forewarn/internal/ingest/bounded"
 	"forewarn/internal/ingest/chunk"
@@ -16,7 +18,8 @@ import (
 // Handler takes what one connection sends.
 type Handler interface {
 	// Store keeps concatenated entries, which are valid until it returns. It holds the sender back by not returning.
-	// The chunk id is "" for a chunk to which the sender gave none.
+	// The chunk id is "" for a chunk to which the sender gave none. A large chunk comes in pieces, each with an id of
+	// its own, which is the same when the chunk is sent again.
 	Store(tag string, entries []byte, chunkID string) error
 	// Refuse is told of a message that was not stored, when the connection goes on.
 	Refuse(err error)
@@ -71,8 +74,10 @@ func (r *receiver) takeAll() error {
 		}
 		size, err := r.meter.Measure(data)
 		short := errors.Is(err, chunk.ErrShort)
-		if size > limits.MessageBytes || short && (len(data) >= limits.MessageBytes || claimsTooMuch(data)) {
-			return fmt.Errorf("%w: the limit is %d MiB; send smaller chunks", bounded.ErrTooLarge, limits.MessageBytes>>20)
+		if short || size > limits.MessageBytes {
+			if limit, claimsMore := sizeLimit(data); size > limit || short && (len(data) >= limit || claimsMore) {
+				return fmt.Errorf("%w: the limit is %d MiB; send smaller chunks", bounded.ErrTooLarge, limit>>20)
+			}
 		}
 		if short {
 			break
@@ -118,11 +123,20 @@ func (r *receiver) store(m *message) error {
 		return nil
 	}
 	defer r.stream.Release()
-	entries, err := m.chunk(r.stream)
-	if err != nil || len(entries) == 0 {
-		return err
-	}
-	return r.handler.Store(string(m.tag), entries, m.chunkID)
+	var failure error
+	name, number := m.chunkID, 0
+	err := m.pieces(r.stream, func(piece []byte, last bool) {
+		id := name
+		if number > 0 || !last {
+			if name == "" { // equal pieces of one message are no repeats of each other
+				name = fmt.Sprintf("%x", xxh3.Hash128(m.entries).Bytes())
+			}
+			id = fmt.Sprintf("%s/%d", name, number)
+		}
+		// One entry that is too large is no reason to lose the pieces after it.
+		failure, number = cmp.Or(failure, r.handler.Store(string(m.tag), piece, id)), number+1
+	})
+	return cmp.Or(err, failure)
 }
 
 func (r *receiver) addToGroup(m *message) {

@@ -162,7 +162,8 @@ func TestBadMessageCostsASenderWithoutAcksNothingElse(t *testing.T) {
 	for complaint, bad := range map[string][]any{
 		"not [tag":        {7, array()},
 		"gzip is damaged": {"t", packed[:len(packed)-4], options{"compressed": "gzip"}},
-		"use gzip":        {"t", packed, options{"compressed": "zstd"}},
+		"use gzip":        {"t", packed, options{"compressed": "lz4"}},
+		"zstd is damaged": {"t", packed, options{"compressed": "zstd"}},
 		"a tag may have":  {strings.Repeat("t", 5000), array()},
 		"unpacks to":      {"t", bytes.Repeat(gzipped(make([]byte, 1<<20)), 1000), options{"compressed": "gzip"}},
 	} {
