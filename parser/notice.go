@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"errors"
 	"net/netip"
 	"slices"
 	"strings"
@@ -9,18 +10,29 @@ import (
 	"forewarn/parser/nodename"
 )
 
+// A few bytes of a host list can name a whole machine, so lists are expanded out of an allowance that lines earn.
+// It goes by lines, not by time or by chunks, so that a replay gives what the live feed gave.
+const (
+	mostNames    = 2 * nodename.MaxHosts
+	namesPerLine = 16
+)
+
 // readNotice finds the nodes that a line is about, unless a user of its host could have made it up.
 func (p *Parser) readNotice(rec *Record, who *catalog.Speaker) {
 	rule := rec.Phrase.Rule
+	var list nodename.HostList
+	var err error
 	if rec.Format.isHSS() {
-		rec.Subjects = eventVictims(rec)
+		list = nodename.ListOf(eventVictims(rec))
 	} else {
-		rec.Subjects = rule.Subjects(rec.Message)
+		list, err = rule.Subjects(rec.Message)
 	}
-	if rec.Vouched || !rec.viaSyslog() || p.managers == nil && isPlainlyManager(rec.Host, rec.Subjects) {
+	if rec.Vouched || !rec.viaSyslog() || p.managers == nil && isPlainlyManager(rec.Host, list) {
+		if rec.LongList = errors.Is(err, nodename.ErrTooManyHosts) || !p.affords(list, rec); !rec.LongList {
+			rec.Subjects = list.Names()
+		}
 		return
 	}
-	rec.Subjects = nil
 	// Every client of a dead server mentions it. Such a line stays a notice, about nobody, lest it pass for the client's own fault.
 	if rule.Role != catalog.Mention {
 		who.Unbelieved = true
@@ -28,8 +40,27 @@ func (p *Parser) readNotice(rec *Record, who *catalog.Speaker) {
 	}
 }
 
+// affords takes a list's names out of the allowance. No list may take more than half of what is left, and a mere mention
+// a quarter, so that a flood of long lists leaves enough for a real notice.
+func (p *Parser) affords(list nodename.HostList, rec *Record) bool {
+	weight, share := list.Weight(), (mostNames-p.namesSpent)/2
+	switch {
+	case weight <= max(namesPerLine, len(rec.Message)/8): // as many as the line could spell out
+		return true
+	case rec.Origin == User:
+		return false
+	case rec.Phrase.Rule.Role == catalog.Mention:
+		share /= 2
+	}
+	if weight > share {
+		return false
+	}
+	p.namesSpent += weight
+	return true
+}
+
 // isPlainlyManager reports whether the host's name shows that it is neither a compute node nor a login node.
-func isPlainlyManager(host string, subjects []string) bool {
+func isPlainlyManager(host string, subjects nodename.HostList) bool {
 	host = nodename.Normalize(host)
 	if _, err := netip.ParseAddr(host); err == nil || nodename.IsNode(host) {
 		return false
@@ -40,7 +71,7 @@ func isPlainlyManager(host string, subjects []string) bool {
 		return false
 	}
 	return !strings.Contains(family, "login") &&
-		!slices.ContainsFunc(subjects, func(subject string) bool { return familyOf(nodename.Normalize(subject)) == family })
+		!slices.ContainsFunc(subjects.Samples(), func(subject string) bool { return familyOf(nodename.Normalize(subject)) == family })
 }
 
 // familyOf returns the letters of a name, which gpu-a-017 and gpu-a-2 share.

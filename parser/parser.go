@@ -60,6 +60,7 @@ type Parser struct {
 	hostInPath  *regexp.Regexp // nil unless the site gives one
 	files       *StoredFiles
 	managers    *nodeset.Set // nil unless the site lists them
+	namesSpent  int          // of the allowance for host lists
 }
 
 // New checks the options and returns a Parser.
@@ -115,7 +116,7 @@ func (p *Parser) Parse(src *Source, line string, near stamp.Time, rec *Record) {
 func (p *Parser) Complete(rec *Record) {
 	rec.Host, rec.App, rec.Message = clean(rec.Host), clean(rec.App), clean(rec.Message)
 	written := rec.Format
-	rec.Format, rec.Phrase, rec.Subjects = Unparsed, nil, nil
+	rec.Format, rec.Phrase, rec.Subjects, rec.LongList = Unparsed, nil, nil, false
 	if len(rec.Host) > nodename.MaxLength {
 		rec.Host, rec.Message = "", rec.Host+" "+rec.Message
 	} else if len(rec.Message) <= MaxLineLength && !rec.Broken {
@@ -219,6 +220,7 @@ func (p *Parser) splitUndated(src *Source, line string, rec *Record, at *moment)
 }
 
 func (p *Parser) classify(rec *Record) {
+	p.namesSpent = max(p.namesSpent-namesPerLine, 0)
 	rec.judgeOrigin()
 	var who catalog.Speaker
 	rec.describe(&who)

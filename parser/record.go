@@ -21,6 +21,7 @@ type Record struct {
 	Broken   bool // set by package chunk: the record had no text field
 	Origin   Origin
 	Vouched  bool // a console, the scheduler's own file, the journal or (for a notice or a nid) the site's list vouches for the speaker
+	LongList bool // a notice names more hosts than can be afforded, so it has no Subjects
 
 	Host, App, PID, Session string
 

@@ -16,14 +16,8 @@ func (p *Pipeline) live(index int, record *parser.Record, event *Event) {
 	if !record.Undated {
 		machine.Hear(record)
 	}
-	if len(record.Subjects) > 0 && believed(record, node) {
-		for _, host := range record.Subjects {
-			if subject := p.nodes.find(host); subject != nil {
-				if event.Subjects = append(event.Subjects, subject); !subject.component {
-					p.settle(subject, machine.Named(subject.Name, &subject.life, record), record, event)
-				}
-			}
-		}
+	if (len(record.Subjects) > 0 || record.LongList) && believed(record, node) {
+		p.readNotice(record, event)
 	}
 	if node == nil || node.component || rule.NamesOthers() {
 		return
@@ -34,6 +28,21 @@ func (p *Pipeline) live(index int, record *parser.Record, event *Event) {
 	}
 	if p.settle(node, effect, record, event); effect.Verdict == life.Stopping {
 		p.reconsider(record, event) // it may be the first sign that this site logs its shutdowns
+	}
+}
+
+// readNotice shows a notice to the timelines of its subjects.
+func (p *Pipeline) readNotice(record *parser.Record, event *Event) {
+	event.Subjects = make([]*Node, 0, len(record.Subjects))
+	for _, host := range record.Subjects {
+		if subject := p.nodes.subject(host, len(record.Subjects)); subject != nil {
+			if event.Subjects = append(event.Subjects, subject); !subject.component {
+				p.settle(subject, p.nodes.machine.Named(subject.Name, &subject.life, record), record, event)
+			}
+		}
+	}
+	if record.LongList || len(event.Subjects) < len(record.Subjects) {
+		p.nodes.unwatched++
 	}
 }
 

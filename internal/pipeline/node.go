@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -17,9 +16,6 @@ import (
 	"forewarn/parser/nodename"
 	"forewarn/parser/stamp"
 )
-
-// MaxNodes bounds the hosts that are followed. Lines of any further host are delivered without predictions.
-const MaxNodes = 1 << 20
 
 // tidyLines is how many lines pass between two sweeps of old history. It spans several of Fluent Bit's chunks.
 const tidyLines = 1 << 17
@@ -36,8 +32,10 @@ type Node struct {
 
 	component bool // a blade, router or the like: it logs, but is no node that could fail
 	changed   bool
-	runsJobs  bool // so users can log as it
-	heard     bool // since the last sweep
+	runsJobs  bool  // so users can log as it
+	heard     bool  // since the last sweep
+	hearsay   bool  // only notices have named it
+	lines     uint8 // that it has logged, as far as this counts
 	life      life.Timeline
 	history   history.History
 	predicted stamp.Time
@@ -72,7 +70,9 @@ type roster struct {
 	byName    map[string]*Node
 	bySpelled map[string]*Node
 	changed   []*Node
-	refused   uint64
+	unwatched uint64
+	hearsay   int  // how many nodes are so
+	overrun   bool // a notice found no room since the last sweep
 	machine   life.Machine
 
 	lines         int        // since the last sweep
@@ -84,23 +84,40 @@ func newRoster(names *nodename.Map) *roster {
 	return &roster{names: names, byName: map[string]*Node{}, bySpelled: map[string]*Node{}, oldest: math.MaxInt64}
 }
 
-// find returns nil for no host, and for a new one past the limit.
+// find returns the node of a host that logs, or nil for no host.
 func (r *roster) find(host string) *Node {
+	node := r.spelled(host, true)
+	if node == nil {
+		return nil
+	}
+	if node.hearsay {
+		r.setHearsay(node, false)
+		r.touch(node)
+	}
+	if node.lines < math.MaxUint8 {
+		node.lines++
+	}
+	return node
+}
+
+// spelled returns a host's node. It returns nil for an unknown host, unless add is set.
+func (r *roster) spelled(host string, add bool) *Node {
 	node := r.bySpelled[host]
 	if node == nil {
 		if host == "" {
 			return nil
 		}
-		if node = r.named(r.names.Resolve(host)); node == nil {
+		name := r.names.Resolve(host)
+		if node = r.byName[name]; node == nil && add {
+			node = r.named(name)
+		}
+		if node == nil {
 			return nil
 		}
 		if host == node.Name {
-			host = node.Name
-		} else {
-			host = strings.Clone(host)
-		}
-		if len(r.bySpelled) < 2*MaxNodes {
-			r.bySpelled[host] = node
+			r.bySpelled[node.Name] = node
+		} else if len(r.bySpelled) < MaxNodes && len(host) <= nodename.MaxLength {
+			r.bySpelled[strings.Clone(host)] = node
 		}
 	}
 	node.heard = true
@@ -111,9 +128,12 @@ func (r *roster) named(name string) *Node {
 	if node := r.byName[name]; node != nil {
 		return node
 	}
-	if len(r.byName) >= MaxNodes || len(name) > nodename.MaxLength {
-		r.refused++
+	if len(name) > nodename.MaxLength {
+		r.unwatched++
 		return nil
+	}
+	if len(r.byName) >= MaxNodes {
+		r.makeRoom()
 	}
 	node := r.describe(strings.Clone(name))
 	r.byName[node.Name] = node
@@ -134,7 +154,7 @@ func (r *roster) learn(nid int, host string) {
 	if !r.names.Learn(nid, host) {
 		return
 	}
-	node := r.find(host)
+	node := r.spelled(host, true)
 	if node == nil {
 		return
 	}
@@ -169,9 +189,12 @@ func (r *roster) tidy(at stamp.Time, m *model.Model) {
 	if m != nil {
 		stale = stale.Add(-m.Horizon())
 	}
-	full, forgetful := len(r.byName) >= MaxNodes, r.timelineBytes > timelineBudget
+	if r.overrun {
+		r.forget(func(node *Node) bool { return node.hearsay && !node.heard })
+	}
+	forgetful := r.timelineBytes > timelineBudget
 	r.timelineBytes = 0
-	for name, node := range r.byName {
+	for _, node := range r.byName {
 		if forgetful {
 			node.life.Forget(stale)
 		}
@@ -184,22 +207,16 @@ func (r *roster) tidy(at stamp.Time, m *model.Model) {
 		}
 		if len(node.history.Runs()) == 0 {
 			node.history = history.History{}
-			if full && !node.heard && node.alert == nil && node.troubles == nil {
-				delete(r.byName, name)
-			}
 		}
 		node.heard = false
 	}
-	if full {
-		maps.DeleteFunc(r.bySpelled, func(_ string, node *Node) bool { return r.byName[node.Name] != node })
-		r.changed = slices.DeleteFunc(r.changed, func(node *Node) bool { return r.byName[node.Name] != node })
-	}
-	r.lines, r.oldest = 0, math.MaxInt64
+	r.lines, r.oldest, r.overrun = 0, math.MaxInt64, false
 }
 
-// Nodes returns how many hosts are followed, and how many lines named a host past the limit.
-func (p *Pipeline) Nodes() (followed int, refused uint64) {
-	return len(p.nodes.byName), p.nodes.refused
+// Nodes returns how many hosts are followed. unwatched rises whenever a host is dropped from a full table,
+// or a notice names more hosts than are followed.
+func (p *Pipeline) Nodes() (followed int, unwatched uint64) {
+	return len(p.nodes.byName), p.nodes.unwatched
 }
 
 // Aliases returns a node's other names, as the node maps and the logs have given them.

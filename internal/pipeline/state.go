@@ -87,11 +87,18 @@ func appendNode(buf []byte, node *Node, whole bool) []byte {
 		buf = binary.AppendVarint(binary.AppendVarint(buf, int64(episode.From)), int64(episode.Until-episode.From))
 	}
 	buf = varint.AppendText(buf, node.troubles.appendTo(scratch[:0]))
+	traits := int64(node.lines) << linesShift
 	if node.runsJobs {
-		return binary.AppendVarint(buf, 1)
+		traits |= runsJobsBit
 	}
-	return binary.AppendVarint(buf, 0)
+	if node.hearsay {
+		traits |= hearsayBit
+	}
+	return binary.AppendVarint(buf, traits)
 }
+
+// A stored node ends with one number that holds these.
+const runsJobsBit, hearsayBit, linesShift = 1, 2, 2
 
 // Restore takes up what AppendState wrote, and then what each later AppendChanges wrote, in order.
 func (p *Pipeline) Restore(data []byte) error {
@@ -140,7 +147,8 @@ func (p *Pipeline) restoreNode(in *varint.Reader, version byte) error {
 			stored.earlier = append(stored.earlier, alert.Episode{From: from, Until: from + stamp.Time(in.Number())})
 		}
 		storedTroubles = in.Text()
-		stored.runsJobs = in.Number() == 1
+		traits := in.Number()
+		stored.runsJobs, stored.hearsay, stored.lines = traits&runsJobsBit != 0, traits&hearsayBit != 0, uint8(traits>>linesShift)
 	}
 	if in.Short {
 		return errors.New("it ends within a node")
@@ -163,10 +171,12 @@ func (p *Pipeline) restoreNode(in *varint.Reader, version byte) error {
 	if nid >= 0 {
 		p.nodes.learn(nid, name)
 	}
-	node := p.nodes.find(name)
+	node := p.nodes.spelled(name, true)
 	if node == nil {
 		return nil
 	}
+	node.lines = stored.lines
+	p.nodes.setHearsay(node, stored.hearsay)
 	p.nodes.machine.Resume(node.Name, &node.life, timeline)
 	node.history, node.predicted, node.outlook = history.Of(runs), stored.predicted, stored.outlook
 	node.alert, node.alertFeed, node.earlier, node.runsJobs = stored.alert, stored.alertFeed, stored.earlier, stored.runsJobs

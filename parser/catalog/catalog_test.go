@@ -32,7 +32,8 @@ func match(c *catalog.Catalog, message string) catalog.Match {
 
 func meaning(c *catalog.Catalog, message string) string {
 	rule := match(c, message).Rule()
-	words := append([]string{rule.Role.String(), rule.Label.String(), string(rule.Class)}, rule.Subjects(message)...)
+	subjects, _ := rule.Subjects(message)
+	words := append([]string{rule.Role.String(), rule.Label.String(), string(rule.Class)}, subjects.Names()...)
 	if rule.Operator {
 		words = append(words, "operator")
 	}

@@ -7,23 +7,19 @@ import (
 	"forewarn/parser/nodename"
 )
 
-// Subjects returns the hosts that a message of this rule is about, with host lists expanded.
-func (r *Rule) Subjects(message string) []string {
+// Subjects returns the hosts that a message of this rule is about. A list that is torn or too long names nobody for certain.
+func (r *Rule) Subjects(message string) (nodename.HostList, error) {
 	var got captures
 	if !r.NamesOthers() || r.pattern == nil || !r.pattern.exact.match(message, &got) {
-		return nil
+		return nodename.HostList{}, nil
 	}
 	switch {
 	case got[opNode] != "":
-		hosts, err := nodename.ExpandHostList(strings.Trim(got[opNode], ".,"))
-		if err != nil {
-			return nil // a torn list names nobody for certain
-		}
-		return hosts
+		return nodename.ParseHostList(strings.Trim(got[opNode], ".,"))
 	case got[opNodes] != "":
-		return nodename.Mentions(got[opNodes])
+		return nodename.ListOf(nodename.Mentions(got[opNodes])), nil
 	}
-	return nodename.Mentions("nid " + got[opNID])
+	return nodename.ListOf(nodename.Mentions("nid " + got[opNID])), nil
 }
 
 // NID returns the nid that a message of a GivesNID rule reveals, and the host that has it.

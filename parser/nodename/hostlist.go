@@ -3,32 +3,136 @@ package nodename
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// MaxHosts bounds a host list. The largest Cray had fewer than half as many nodes.
-const MaxHosts = 1 << 16
+// MaxHosts bounds a host list. Fugaku has 158,976 nodes.
+const MaxHosts = 1 << 18
+
+// ErrTooManyHosts means that a list is past MaxHosts.
+var ErrTooManyHosts = fmt.Errorf("it names over %d hosts", MaxHosts)
 
 var (
-	errTooManyHosts = fmt.Errorf("it names over %d hosts", MaxHosts)
-	errLongName     = fmt.Errorf("a name is over %d bytes", MaxLength)
-	errBrackets     = errors.New("its brackets do not pair; write it like nid[00010-00012,00020]")
+	errLongName = fmt.Errorf("a name is over %d bytes", MaxLength)
+	errBrackets = errors.New("its brackets do not pair; write it like nid[00010-00012,00020]")
 )
 
-// ExpandHostList returns the names in a Slurm host list such as "nid[0010-0012,0020],login1".
-func ExpandHostList(list string) ([]string, error) {
-	var hosts []string
-	for rest := list; rest != ""; {
-		var pattern string
-		pattern, rest = cutPattern(rest)
-		names, err := expandPattern(pattern, MaxHosts-len(hosts))
-		if err != nil {
-			return nil, fmt.Errorf("cannot expand the host list %.80q: %w", list, err)
+// HostList is a Slurm host list such as "nid[0010-0012,0020],login1". Until it is expanded, it costs no more than its text.
+type HostList struct {
+	patterns []pattern
+	count    int
+}
+
+// pattern is what lies between two commas, a run of text or a bracket at a time.
+type pattern []segment
+
+type segment struct {
+	text  string
+	spans []span // nil for text
+}
+
+type span struct{ first, last, digits int }
+
+// ParseHostList reads a list without expanding it.
+func ParseHostList(text string) (HostList, error) {
+	var list HostList
+	for rest := text; rest != ""; {
+		var part string
+		if part, rest = cutPattern(rest); part == "" {
+			continue
 		}
-		hosts = append(hosts, names...)
+		p, count, err := parsePattern(part, MaxHosts-list.count)
+		if err != nil {
+			return HostList{}, fmt.Errorf("cannot expand the host list %.80q: %w", text, err)
+		}
+		list.patterns, list.count = append(list.patterns, p), list.count+count
 	}
-	return hosts, nil
+	return list, nil
+}
+
+// ListOf returns a list of these names.
+func ListOf(names []string) HostList {
+	list := HostList{count: len(names)}
+	for _, name := range names {
+		list.patterns = append(list.patterns, pattern{{text: name}})
+	}
+	return list
+}
+
+// ExpandHostList returns the names in a host list.
+func ExpandHostList(text string) ([]string, error) {
+	list, err := ParseHostList(text)
+	return list.Names(), err
+}
+
+// Len returns how many names the list has.
+func (l HostList) Len() int { return l.count }
+
+// Weight is Len, with a long name counted once for every 32 bytes that it may have.
+func (l HostList) Weight() (weight int) {
+	for _, p := range l.patterns {
+		count, length := 1, 0
+		for _, s := range p {
+			choices, longest := s.size()
+			count, length = count*choices, length+longest
+		}
+		weight += count * (1 + length/32)
+	}
+	return weight
+}
+
+// Names expands the list.
+func (l HostList) Names() []string {
+	names := slices.Grow([]string(nil), l.count)
+	for _, p := range l.patterns {
+		p.expand(make([]byte, 0, 32), func(name string) bool {
+			names = append(names, name)
+			return true
+		})
+	}
+	return names
+}
+
+// Samples returns the first name of each pattern. The others differ from it only in their digits.
+func (l HostList) Samples() (names []string) {
+	for _, p := range l.patterns {
+		p.expand(nil, func(name string) bool {
+			names = append(names, name)
+			return false
+		})
+	}
+	return names
+}
+
+// expand yields each name that start and the pattern make, until yield returns false.
+func (p pattern) expand(start []byte, yield func(string) bool) bool {
+	switch {
+	case len(p) == 0:
+		return yield(string(start))
+	case p[0].spans == nil:
+		return p[1:].expand(append(start, p[0].text...), yield)
+	}
+	for _, s := range p[0].spans {
+		for n := s.first; n <= s.last; n++ {
+			if !p[1:].expand(append(start, zeroPad(n, s.digits)...), yield) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// size returns how many spellings a segment has, and the length of the longest.
+func (s segment) size() (choices, longest int) {
+	if s.spans == nil {
+		return 1, len(s.text)
+	}
+	for _, r := range s.spans {
+		choices, longest = choices+r.last-r.first+1, max(longest, r.digits, len(strconv.Itoa(r.last)))
+	}
+	return choices, longest
 }
 
 // cutPattern cuts at the first comma outside brackets.
@@ -45,75 +149,51 @@ func cutPattern(list string) (pattern, rest string) {
 	return strings.TrimSpace(list), ""
 }
 
-// expandPattern expands every bracket of one pattern, into at most room names.
-func expandPattern(pattern string, room int) ([]string, error) {
-	if pattern == "" {
-		return nil, nil
-	}
-	if room == 0 {
-		return nil, errTooManyHosts
-	}
-	// Count before building anything, so that a refusal is quick.
-	var segments [][]string
-	count, length := 1, 0
-	for pattern != "" {
-		choices, rest, err := cutSegment(pattern, room/count)
-		if err != nil {
-			return nil, err
+// parsePattern reads a pattern of at most room names.
+func parsePattern(text string, room int) (p pattern, count int, err error) {
+	count = 1
+	for length := 0; text != ""; {
+		var s segment
+		if s, text, err = cutSegment(text); err != nil {
+			return nil, 0, err
 		}
-		longest := 0
-		for _, choice := range choices {
-			longest = max(longest, len(choice))
+		choices, longest := s.size()
+		if choices > room/count {
+			return nil, 0, ErrTooManyHosts
 		}
 		if length += longest; length > MaxLength {
-			return nil, errLongName
+			return nil, 0, errLongName
 		}
-		segments, count, pattern = append(segments, choices), count*len(choices), rest
+		p, count = append(p, s), count*choices
 	}
-	names := make([]string, count)
-	name := make([]byte, 0, length)
-	for i := range names {
-		name = name[:0]
-		stride := count
-		for _, choices := range segments {
-			stride /= len(choices)
-			name = append(name, choices[i/stride%len(choices)]...)
-		}
-		names[i] = string(name)
-	}
-	return names, nil
+	return p, count, nil
 }
 
-// cutSegment takes the literal text, or the bracket of at most room numbers, that pattern starts with.
-func cutSegment(pattern string, room int) (choices []string, rest string, err error) {
-	switch i := strings.IndexAny(pattern, "[]"); {
+// cutSegment takes the literal text, or the bracket, that text starts with.
+func cutSegment(text string) (s segment, rest string, err error) {
+	switch i := strings.IndexAny(text, "[]"); {
 	case i < 0:
-		return []string{pattern}, "", nil
+		return segment{text: text}, "", nil
 	case i > 0:
-		return []string{pattern[:i]}, pattern[i:], nil
+		return segment{text: text[:i]}, text[i:], nil
 	}
-	ranges, rest, closed := strings.Cut(pattern[1:], "]")
-	if pattern[0] != '[' || !closed {
-		return nil, "", errBrackets
+	ranges, rest, closed := strings.Cut(text[1:], "]")
+	if text[0] != '[' || !closed {
+		return s, "", errBrackets
 	}
-	for span := range strings.SplitSeq(ranges, ",") {
-		from, to, isRange := strings.Cut(span, "-")
+	for numbers := range strings.SplitSeq(ranges, ",") {
+		from, to, isRange := strings.Cut(numbers, "-")
 		if !isRange {
 			to = from
 		}
 		first, firstOK := parseNumber(from)
 		last, lastOK := parseNumber(to)
 		if !firstOK || !lastOK || last < first {
-			return nil, "", fmt.Errorf("%.40q is neither a number nor a rising range", span)
+			return s, "", fmt.Errorf("%.40q is neither a number nor a rising range", numbers)
 		}
-		if len(choices)+last-first >= room {
-			return nil, "", errTooManyHosts
-		}
-		for n := first; n <= last; n++ {
-			choices = append(choices, zeroPad(n, len(from)))
-		}
+		s.spans = append(s.spans, span{first, last, len(from)})
 	}
-	return choices, rest, nil
+	return s, rest, nil
 }
 
 func zeroPad(n, digits int) string {

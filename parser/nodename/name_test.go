@@ -66,13 +66,13 @@ func TestExpandHostList(t *testing.T) {
 			t.Errorf("%q: got %q, %v", list, got, err)
 		}
 	}
-	if got, err := ExpandHostList("n[1-65536]"); err != nil || len(got) != MaxHosts {
+	if got, err := ExpandHostList("n[1-262144]"); err != nil || len(got) != MaxHosts {
 		t.Errorf("at the limit: got %d hosts, %v", len(got), err)
 	}
 	for list, want := range map[string]string{
-		"nid[0-99999999]":            "over 65536 hosts",
-		"a[0-999]b[0-999]c[0-999]":   "over 65536 hosts",
-		"n[1-65536],m":               "over 65536 hosts",
+		"nid[0-99999999]":            "over 262144 hosts",
+		"a[0-999]b[0-999]c[0-999]":   "over 262144 hosts",
+		"n[1-262144],m":              "over 262144 hosts",
 		strings.Repeat("n[1]", 1000): "over 255 bytes",
 		"nid[1-2":                    "brackets",
 		"nid1]":                      "brackets",

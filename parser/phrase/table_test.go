@@ -157,7 +157,7 @@ func FuzzLookupIsPure(f *testing.F) {
 		if got.ID != want.ID || *got.Rule != *want.Rule || !utf8.ValidString(got.Template) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
-		got.Rule.Subjects(message)
+		_, _ = got.Rule.Subjects(message)
 		got.Rule.NID(message)
 	})
 }

@@ -19,6 +19,7 @@ type Machine struct {
 
 	doubts  []doubt
 	changes []Change
+	quoted  string // the last line that was kept as evidence
 }
 
 const (

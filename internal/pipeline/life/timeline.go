@@ -106,7 +106,7 @@ func (m *Machine) file(node string, t *Timeline, k kind, record *parser.Record) 
 		return &t.marks[i]
 	}
 	if isFirst && (k.ends() && !k.excuses() || k.boots() || k == crashed || k == rebooted || k == recovered) {
-		find().evidence = t.evidenceOf(&filed, record)
+		find().evidence = t.evidenceOf(&filed, record, m.quote(record))
 	}
 	effect := Effect{Verdict: Ignored, Changed: true}
 	if unexplained := m.review(node, t); isFirst {
@@ -125,10 +125,24 @@ func (m *Machine) file(node string, t *Timeline, k kind, record *parser.Record) 
 	return effect
 }
 
-func (t *Timeline) evidenceOf(m *mark, record *parser.Record) *evidence {
+// quote copies the line that shows a failure. The nodes of one notice share the copy, and since each
+// is stored with it, that of a notice about many loses its middle.
+func (m *Machine) quote(record *parser.Record) string {
+	const many, kept = 64, 100
+	line := record.Message
+	if len(record.Subjects) > many && len(line) > 3*kept {
+		line = strings.ToValidUTF8(line[:kept]+"..."+line[len(line)-kept:], "")
+	}
+	if line = line[:min(len(line), maxLine)]; line != m.quoted {
+		m.quoted = strings.Clone(line)
+	}
+	return m.quoted
+}
+
+func (t *Timeline) evidenceOf(m *mark, record *parser.Record, line string) *evidence {
 	rule := record.Phrase.Rule
 	e := &evidence{
-		line: strings.Clone(record.Message[:min(len(record.Message), maxLine)]), phrase: record.Phrase.ID, offset: record.Offset,
+		line: line, phrase: record.Phrase.ID, offset: record.Offset,
 		class: rule.Class, delay: rule.Delay,
 	}
 	if m.kind.boots() {
