@@ -43,6 +43,12 @@ func encodeAlertmanager(m Message, now time.Time) ([]byte, error) {
 	} else {
 		a.Labels[string(m.Scope)] = m.Place
 	}
+	switch m.Scope { // so that a silence for a cabinet or a blade covers all that is in it
+	case nodeScope:
+		a.Labels["blade"], a.Labels["cabinet"] = places(m.Place)
+	case bladeScope:
+		_, a.Labels["cabinet"] = places(m.Nodes[0])
+	}
 	if m.Kind == Decline {
 		a.Labels["severity"] = "info"
 	}

@@ -2,17 +2,19 @@ package notify
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -131,6 +133,8 @@ func (r *receiver) post(ctx context.Context, m Message, now time.Time) error {
 	if err != nil {
 		return err
 	}
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.url, bytes.NewReader(body))
 	if err != nil {
 		return err
@@ -138,7 +142,7 @@ func (r *receiver) post(ctx context.Context, m Message, now time.Time) error {
 	request.Header = r.header.Clone()
 	response, err := r.client.Do(request)
 	if err != nil {
-		return fmt.Errorf("%w: check the url, its tls settings, and that the receiver is up", cmp.Or(errors.Unwrap(err), err))
+		return fmt.Errorf("%w: check the url, its tls settings, and that the receiver is up", quotable(err, connected.Load()))
 	}
 	defer response.Body.Close()
 	_, _ = io.CopyN(io.Discard, response.Body, 1<<16) // never quoted: an error page may echo the secret
@@ -147,6 +151,22 @@ func (r *receiver) post(ctx context.Context, m Message, now time.Time) error {
 			response.StatusCode, http.StatusText(response.StatusCode))
 	}
 	return nil
+}
+
+// quotable leaves out the URL, and whatever came from a receiver that has seen it and the secret:
+// the HTTP library's errors quote a malformed status line, header or redirect.
+func quotable(err error, connected bool) error {
+	failed, _ := errors.AsType[*url.Error](err)
+	network, ofNetwork := errors.AsType[*net.OpError](err)
+	switch {
+	case failed != nil && !connected:
+		return failed.Err
+	case failed != nil && failed.Timeout():
+		return fmt.Errorf("no answer within %v", requestTimeout)
+	case ofNetwork:
+		return network
+	}
+	return errors.New("it gave no valid HTTP answer")
 }
 
 func (r *receiver) dropped(n *notification) {

@@ -2,11 +2,15 @@ package notify
 
 import (
 	"context"
+	"encoding/json"
 	"encoding/pem"
+	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -92,5 +96,54 @@ func TestWebhookOverTLSWithASecret(t *testing.T) {
 		if (err == nil) != (c.want == "") || err != nil && (!strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2")) {
 			t.Errorf("want %q, got %v", c.want, err)
 		}
+	}
+}
+
+func TestASilenceForACabinetOrBladeCoversItsNodes(t *testing.T) {
+	server := testenv.StartAlertmanager(t, "route: {receiver: nobody}\nreceivers: [{name: nobody}]\n")
+	for _, matcher := range []string{`"name":"cabinet","value":"c0-0"`, `"name":"blade","value":"x1000c0s2"`} {
+		testenv.Request(t, http.MethodPost, server.URL+"/api/v2/silences", fmt.Sprintf(`{"matchers":[{%s,"isRegex":false}],"startsAt":%q,"endsAt":%q,"createdBy":"test","comment":"repair"}`,
+			matcher, time.Now().Format(time.RFC3339), time.Now().Add(time.Hour).Format(time.RFC3339)))
+	}
+	n, err := New([]Settings{{Alertmanager: &Endpoint{URL: server.URL}}}, options(t.TempDir()))
+	testenv.Must(t, err)
+	n.Start()
+	n.Take(items(Decline, alert.Firing, "c0-0c1s6n2", "x1000c0s2b0n1", "x1000c0s3b0n1", "login1"))
+	n.Take(items(Failure, alert.Firing, "c0-0c0s1n0", "c0-0c0s1n1"))
+	n.Close(context.Background())
+	var loud []testenv.ActiveAlert
+	testenv.Must(t, json.Unmarshal(testenv.Request(t, http.MethodGet, server.URL+"/api/v2/alerts?silenced=false", ""), &loud))
+	var got []string
+	for _, a := range loud {
+		got = append(got, a.Labels["node"]+" "+a.Labels["blade"]+" "+a.Labels["cabinet"])
+	}
+	if slices.Sort(got); len(server.Active(t)) != 5 || !slices.Equal(got, []string{"login1  ", "x1000c0s3b0n1 x1000c0s3 x1000"}) {
+		t.Errorf("of %v, these are not silenced: %q", server.Active(t), got)
+	}
+}
+
+func TestNoReplyIsQuoted(t *testing.T) {
+	for _, reply := range []string{
+		"ECHO\r\n\r\n",
+		"HTTP/1.1 ECHO\r\n\r\n",
+		"HTTP/1.1 500 ECHO\r\n\r\nECHO",
+		"HTTP/1.1 200 OK\r\nECHO\r\n\r\n",
+		"HTTP/1.1 200 OK\r\nContent-Length: ECHO\r\n\r\n",
+		"HTTP/1.1 200 OK\r\nTransfer-Encoding: ECHO\r\n\r\n",
+		"HTTP/1.1 302 Found\r\nLocation: http://[ECHO\r\n\r\n",
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			if connection, _, err := http.NewResponseController(w).Hijack(); err == nil {
+				_, _ = io.WriteString(connection, strings.ReplaceAll(reply, "ECHO", r.URL.Path+r.Header.Get("X-Token")))
+				_ = connection.Close()
+			}
+		}))
+		n, err := New([]Settings{{Webhook: &Endpoint{URL: server.URL + "/hunter2", Secret: secret.New("hunter2"), SecretHeader: "X-Token"}}}, options(""))
+		testenv.Must(t, err)
+		if err := n.Check(t.Context())[0].Err; err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%q gave %v", reply, err)
+		}
+		server.Close()
 	}
 }
