@@ -44,6 +44,9 @@ func Check(ctx context.Context, s Settings, zone *time.Location, nodes *nodename
 	}
 	size, ours := cluster.Size()
 	results = append(results, Result{Subject: fmt.Sprintf("%s: %d nodes, %d of them drained by Forewarn", jobs.Name(), size, ours)})
+	if cluster.Hidden != "" {
+		warn("%s", cluster.Hidden)
+	}
 	nodes = nodes.Clone()
 	for nid, node := range cluster.Pairs.All() {
 		nodes.Learn(nid, node)

@@ -1,7 +1,7 @@
 package respond
 
 import (
-	"fmt"
+	"sync"
 	"time"
 
 	"forewarn/internal/pipeline"
@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	// A line that arrives later than this share of max_age is from a backlog, whose next chunk may show a reboot.
+	// Lines that steadily arrive within this share of max_age are slow, and no backlog.
 	backlogShare = 3
-	// usualDelay is how long a live line may take to arrive.
-	usualDelay = 2 * time.Minute
+	// maxAhead is how far a node's clock may run fast.
+	maxAhead = 15 * time.Minute
 )
 
 // Review takes some records and what the pipeline made of them, and gives the fresh alerts their jobs.
@@ -27,20 +27,51 @@ func (r *Responder) Review(records []parser.Record, out *pipeline.Output, pipe P
 		return
 	}
 	r.drainer.Drop(func(c drain.Case) bool { return r.isOver(c, pipe) })
+	live := sync.OnceValue(func() map[string]bool { return r.liveNodes(records, out) })
 	for i := range out.Alerts {
-		r.track(&out.Alerts[i], pipe)
+		r.track(&out.Alerts[i], live, pipe)
 	}
 	for i := range out.Declines {
-		r.track(&out.Declines[i], pipe)
+		r.track(&out.Declines[i], live, pipe)
 	}
 	shown := whenShown(records, out)
 	for _, f := range out.Failures {
-		r.trackFailure(f, shown.of(f), pipe)
+		r.trackFailure(f, shown.of(f), live, pipe)
 	}
 	for _, change := range out.Corrections {
 		if change.Now != nil && !change.Was.Unusable {
-			r.trackFailure(*change.Now, change.Now.Time, pipe)
+			r.trackFailure(*change.Now, change.Now.Time, live, pipe)
 		}
+	}
+	r.hearBacklog(records)
+}
+
+// upToDate gives the nodes whose own lines have been read up to the present.
+type upToDate func() map[string]bool
+
+func noneUpToDate() map[string]bool { return nil }
+
+func (r *Responder) liveNodes(records []parser.Record, out *pipeline.Output) map[string]bool {
+	live, from, until := map[string]bool{}, stamp.Of(r.env.Now().Add(-drain.LiveDelay)), r.latest()
+	for i := range out.Events {
+		if node, record := out.Events[i].Node, &records[i]; node != nil && !record.Undated && from <= record.Time && record.Time <= until {
+			live[node.Name] = true
+		}
+	}
+	return live
+}
+
+// hearBacklog passes over wild times, so that one wrong clock does not look like a backlog without end.
+func (r *Responder) hearBacklog(records []parser.Record) {
+	from, until := stamp.Of(r.env.Now().Add(-r.settings.maxAge())), r.latest()
+	oldest, newest := until, from
+	for i := range records {
+		if at := records[i].Time; !records[i].Undated && from <= at && at <= until {
+			oldest, newest = min(oldest, at), max(newest, at)
+		}
+	}
+	if oldest <= newest {
+		r.drainer.Hear(oldest.UTC(), newest.UTC(), r.settings.maxAge()/backlogShare)
 	}
 }
 
@@ -58,14 +89,16 @@ func (r *Responder) Teach(pipe Pipeline) {
 }
 
 // track keeps alerts from old logs away from the scheduler, whose present says nothing about them.
-func (r *Responder) track(open *alert.Alert, pipe Pipeline) {
+func (r *Responder) track(open *alert.Alert, live upToDate, pipe Pipeline) {
 	c := drain.Case{Alert: *open, Names: namesOf(open.Node, pipe)}
 	if open.State != alert.Firing {
 		r.drainer.Follow(c)
 		return
 	}
-	if !r.isOld(open.Deadline.UTC()) {
-		r.follow(c, max(time.Duration(open.Prediction.LeadHigh*float32(time.Second)), usualDelay), pipe)
+	if r.isOld(open.Deadline.UTC()) {
+		r.drainer.CountTooOld(c)
+	} else {
+		r.follow(c, live, pipe)
 	}
 	if !r.isOld(open.Raised.UTC()) {
 		open.Jobs = r.drainer.Jobs(c.Names)
@@ -73,16 +106,19 @@ func (r *Responder) track(open *alert.Alert, pipe Pipeline) {
 }
 
 // trackFailure leaves an unusable node to the agents behind an edge.
-func (r *Responder) trackFailure(f life.Failure, shown stamp.Time, pipe Pipeline) {
-	if f.Unusable && r.settings.Slurm.Drain && !r.env.RouteOnly {
-		r.follow(drain.UnusableCase(failureID(f), f, shown, namesOf(f.Node, pipe)), r.settings.maxAge(), pipe)
+func (r *Responder) trackFailure(f life.Failure, shown stamp.Time, live upToDate, pipe Pipeline) {
+	if f.Unusable && r.drainer.DrainsUnusable() && !r.env.RouteOnly {
+		c := drain.UnusableCase(failureID(f), f, shown, namesOf(f.Node, pipe))
+		if r.isOld(shown.UTC()) {
+			r.drainer.CountTooOld(c)
+		}
+		r.follow(c, live, pipe)
 	}
 }
 
-// follow takes how long the case is news.
-func (r *Responder) follow(c drain.Case, news time.Duration, pipe Pipeline) {
+func (r *Responder) follow(c drain.Case, live upToDate, pipe Pipeline) {
 	if !r.isOver(c, pipe) {
-		c.Backlog = r.env.Now().Sub(c.Raised.UTC()) > min(news, r.settings.maxAge()/backlogShare)
+		c.Late = r.env.Now().Sub(c.Raised.UTC()) > drain.LiveDelay && !live()[c.Node]
 		r.drainer.Follow(c)
 	}
 }
@@ -100,17 +136,10 @@ func (r *Responder) isOver(c drain.Case, pipe Pipeline) bool {
 }
 
 // latest is the time of the last line that is believed now.
-func (r *Responder) latest() stamp.Time { return stamp.Of(r.env.Now().Add(r.settings.maxAge())) }
+func (r *Responder) latest() stamp.Time { return stamp.Of(r.env.Now().Add(r.settings.window().Ahead)) }
 
 func (r *Responder) veto(c drain.Case, cluster *scheduler.Cluster) string {
-	now, raised := r.env.Now(), c.Raised.UTC()
-	if now.Sub(raised).Abs() > r.settings.maxAge() {
-		return fmt.Sprintf("its line is dated %v, which is further from now than max_age", c.Raised)
-	}
-	if c.Backlog {
-		return fmt.Sprintf("its line is dated %v, and came as part of a backlog; if it is live, check the node's clock", c.Raised)
-	}
-	for _, at := range []time.Time{raised, now} {
+	for _, at := range []time.Time{c.Raised.UTC(), r.env.Now()} {
 		if reason, silenced := r.silence(c.Names, at, cluster); silenced {
 			return "it is silenced: " + reason
 		}

@@ -80,7 +80,9 @@ func draining(cluster *testenv.Slurm) *SlurmSettings {
 func (d desk) expectDrained(t *testing.T, cluster *testenv.Slurm, last string, others ...string) {
 	t.Helper()
 	d.read(t, kernel(0, last, lostGPU))
-	testenv.Eventually(t, "the drain of "+last, func() bool { return strings.Contains(cluster.Drained(t), last) })
+	testenv.Eventually(t, "the drain of "+last, func() bool {
+		return strings.Contains(cluster.Drained(t), last) && d.Stats().Scheduler.Waiting == 0
+	})
 	var got []string
 	for line := range strings.Lines(cluster.Drained(t)) {
 		got = append(got, strings.Fields(line)[0])
@@ -91,6 +93,7 @@ func (d desk) expectDrained(t *testing.T, cluster *testenv.Slurm, last string, o
 }
 
 func TestUnusableNodesAreDrained(t *testing.T) {
+	t.Parallel()
 	cluster := testenv.StartSlurm(t)
 	unreachable := draining(cluster)
 	unreachable.Client.Path = t.TempDir()
@@ -132,15 +135,17 @@ func TestUnusableNodesAreDrained(t *testing.T) {
 			must(t, os.Symlink(cluster.Path, late.Client.Path))
 			d.expectDrained(t, cluster, "nid00020", "nid00003")
 		},
-		"not from a backlog, nor from lines that are dated ahead": func(t *testing.T, d desk) {
+		"not from old lines, nor from lines that are dated ahead": func(t *testing.T, d desk) {
 			cluster.StartJob(t)
-			d.read(t, kernel(time.Hour, "nid00002", lostGPU), kernel(10*time.Minute, "nid00003", lostGPU), kernel(-72*time.Hour, "nid00004", lostGPU))
+			d.read(t, kernel(time.Hour, "nid00002", lostGPU), kernel(-72*time.Hour, "nid00004", lostGPU))
 			d.read(t, kernel(time.Second, "nid00005", boot))
 			d.read(t, kernel(time.Minute, "nid00005", lostGPU))
-			overdue, longLead := firing("nid00006", 3*time.Minute, false), firing(testenv.SlurmWorker, 10*time.Minute, false)
-			longLead.Prediction.LeadHigh = 1500
-			d.review(&pipeline.Output{Alerts: []alert.Alert{overdue, longLead, firing("nid00007", -time.Hour, false)}})
-			testenv.Eventually(t, "every decision", func() bool { return d.Stats().Scheduler.Declined == 5 })
+			overdue := firing(testenv.SlurmWorker, 3*time.Minute, false)
+			d.review(&pipeline.Output{Alerts: []alert.Alert{overdue, firing("nid00007", -time.Hour, false)}})
+			testenv.Eventually(t, "every decision", func() bool { return d.Stats().Scheduler.Declined == 3 })
+			if got := d.Stats().Scheduler.Stale; got != (drain.StaleStats{TooOld: 1, Future: 2, Overdue: 1}) {
+				t.Errorf("counted %+v", got)
+			}
 			if d.expectDrained(t, cluster, "nid00019"); d.Stats().Scheduler.Signals != 0 {
 				t.Error("a job was signalled")
 			}
@@ -149,6 +154,33 @@ func TestUnusableNodesAreDrained(t *testing.T) {
 			testenv.Eventually(t, "the drain of nid00020", func() bool { return strings.Contains(cluster.Drained(t), "nid00020") })
 			if got := cluster.Drained(t); strings.Contains(got, "nid00004") {
 				t.Errorf("when its time came, drained %q", got)
+			}
+		},
+		"from a backlog, only what still stands at its end": func(t *testing.T, d desk) {
+			both := draining(cluster)
+			both.DrainDeclining = true
+			d = d.restarted(t, both, nil)
+			cluster.StartJob(t)
+			rebooted, stands := firing(testenv.SlurmWorker, time.Minute, false), firing("nid00002", time.Minute, false)
+			mended, declining := decline("nid00003", 4*time.Minute), decline("nid00004", 10*time.Minute)
+			d.review(&pipeline.Output{Alerts: []alert.Alert{rebooted, stands}, Declines: []alert.Alert{mended, declining}})
+			d.read(t, kernel(10*time.Minute, "nid00005", lostGPU))
+			testenv.Eventually(t, "all to wait", func() bool { return d.Stats().Scheduler.Waiting == 5 })
+			if got := cluster.Drained(t); got != "" {
+				t.Fatalf("drained %q", got)
+			}
+			mended.State = alert.Confirmed
+			d.review(&pipeline.Output{Declines: []alert.Alert{mended}})
+			d.read(t, kernel(40*time.Second, testenv.SlurmWorker, boot))
+			d.expectDrained(t, cluster, "nid00020", "nid00002", "nid00004", "nid00005")
+			if stats := d.Stats().Scheduler; stats.Signals != 0 || stats.Stale != (drain.StaleStats{Backlog: 5}) {
+				t.Errorf("got %+v", stats)
+			}
+		},
+		"at once when the node's own lines have reached the present": func(t *testing.T, d desk) {
+			d.read(t, kernel(2*time.Minute, "nid00002", lostGPU), kernel(0, "nid00002", "eth0: link up"))
+			if d.expectDrained(t, cluster, "nid00020", "nid00002"); d.Stats().Scheduler.Stale.Backlog != 0 {
+				t.Error("it waited")
 			}
 		},
 		"no alert outlives a reboot": func(t *testing.T, d desk) {
@@ -219,15 +251,18 @@ func TestAWithdrawnFailureResolves(t *testing.T) {
 	}
 }
 
+func decline(node string, age time.Duration) alert.Alert {
+	a := firing(node, age, false)
+	a.Kind, a.Deadline, a.Prediction.LeadHigh = alert.Declining, a.Raised.Add(5*24*time.Hour), 4*24*3600
+	return a
+}
+
 func TestADeclineIsDrainedUnlessSilencedAndOutlivesAReboot(t *testing.T) {
 	cluster := testenv.StartSlurm(t)
 	settings := draining(cluster)
 	settings.DrainDeclining = true
 	d := newDesk(t, Settings{Slurm: settings, Silences: []Silence{{Nodes: []string{"nid00003"}}}})
-	declines := []alert.Alert{firing("nid00002", time.Hour, false), firing("nid00003", 2*time.Minute, false), firing("nid00004", time.Minute, false)}
-	for i := range declines {
-		declines[i].Kind, declines[i].Deadline = alert.Declining, declines[i].Raised.Add(5*24*time.Hour)
-	}
+	declines := []alert.Alert{decline("nid00002", time.Hour), decline("nid00003", 20*time.Second), decline("nid00004", 10*time.Second)}
 	d.read(t, kernel(0, "nid00004", "reboot: Restarting system"), kernel(0, "nid00004", boot))
 	d.review(&pipeline.Output{Declines: declines})
 	d.inbox.await(t, `"kind":"decline"`, "nid00004")

@@ -39,7 +39,7 @@ func (r *Responder) Notices(records []parser.Record, out *pipeline.Output, failu
 	}
 	add := func(item notify.Item, starter bool) {
 		if _, err := item.Time.MarshalJSON(); err != nil { // a year past 9999
-			r.tooOld.Add(1)
+			r.future.Add(1)
 			return
 		}
 		notices = append(notices, notify.Notice{Names: namesOf(item.Subject, pipe), Starter: starter, Item: item})
@@ -140,6 +140,12 @@ func (r *Responder) pages(n *notify.Notice) bool {
 		r.tooOld.Add(1)
 		r.reminders.Warn("nobody is paged for lines older than max_age; if these are live, check timezone and the nodes' clocks",
 			"node", n.Item.Subject, "age", now.Sub(at).Round(time.Second))
+		return false
+	}
+	if at.Sub(now) > r.settings.window().Ahead {
+		r.future.Add(1)
+		r.reminders.Warn("nobody is paged for lines that are dated in the future; if these are live, check timezone and the nodes' clocks",
+			"node", n.Item.Subject, "dated", at.Format(time.RFC3339))
 		return false
 	}
 	if n.Starter && !r.settings.NotifyStarter {

@@ -52,7 +52,7 @@ type Pipeline interface {
 // Stats counts from New.
 type Stats struct {
 	// Alerts and failures for which nobody was paged.
-	TooOld, Starter, Silenced int64
+	TooOld, Future, Starter, Silenced int64
 
 	QuietFeeds []quiet.Alarm
 	Notify     notify.Stats
@@ -80,7 +80,7 @@ type Responder struct {
 	stopped  chan struct{}      // closed when the drainer has
 	patience time.Duration      // for that
 
-	tooOld, starter, silenced atomic.Int64
+	tooOld, future, starter, silenced atomic.Int64
 }
 
 // New checks the settings. It touches neither the state folder nor the network.
@@ -112,7 +112,7 @@ func New(s Settings, env Environment) (*Responder, error) {
 	if err := s.Slurm.Steering.Validate(); err != nil {
 		return nil, err
 	}
-	r.drainer, err = drain.New(allowed, jobs, env.StateDir, r.veto, env.Now, env.Log)
+	r.drainer, err = drain.New(allowed, jobs, env.StateDir, s.window(), r.veto, env.Now, env.Log)
 	return r, err
 }
 
@@ -129,10 +129,10 @@ func (r *Responder) Start(pipe Pipeline) {
 	var ctx context.Context
 	if ctx, r.stop = context.WithCancel(context.Background()); r.drainer != nil {
 		for _, open := range append(pipe.Firing(), pipe.FiringDeclines()...) {
-			r.track(&open, pipe)
+			r.track(&open, noneUpToDate, pipe)
 		}
 		for _, f := range pipe.Unusable(r.latest()) {
-			r.trackFailure(f, f.Time, pipe)
+			r.trackFailure(f, f.Time, noneUpToDate, pipe)
 		}
 		go func() {
 			defer close(r.stopped)
@@ -199,6 +199,9 @@ func (r *Responder) silence(names []string, at time.Time, cluster *scheduler.Clu
 	if name, reserved := cluster.Maintenance(names, at); reserved {
 		return r.drainer.Stats().Name + "'s reservation " + name, true
 	}
+	if cluster.ShowsMaintenance(names, at) {
+		return r.drainer.Stats().Name + " shows it in maintenance", true
+	}
 	return "", false
 }
 
@@ -212,7 +215,7 @@ func (r *Responder) cluster() *scheduler.Cluster {
 // Stats returns the current figures.
 func (r *Responder) Stats() Stats {
 	stats := Stats{
-		TooOld: r.tooOld.Load(), Starter: r.starter.Load(), Silenced: r.silenced.Load(),
+		TooOld: r.tooOld.Load(), Future: r.future.Load(), Starter: r.starter.Load(), Silenced: r.silenced.Load(),
 		QuietFeeds: r.alarms, Notify: r.notifier.Stats(),
 	}
 	if r.drainer != nil {

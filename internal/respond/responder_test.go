@@ -24,6 +24,7 @@ import (
 	"forewarn/internal/respond/quiet"
 	"forewarn/internal/respond/scheduler/slurm"
 	"forewarn/internal/respond/steer"
+	"forewarn/model"
 	"forewarn/parser"
 	"forewarn/parser/stamp"
 	"forewarn/test/testenv"
@@ -94,7 +95,7 @@ func (d desk) review(out *pipeline.Output) {
 
 func firing(node string, age time.Duration, starter bool) alert.Alert {
 	at := stamp.Of(time.Now().Add(-age))
-	return alert.Alert{ID: alert.NewID(node, at), State: alert.Firing, Node: node, Raised: at, Deadline: at.Add(30 * time.Minute), Starter: starter}
+	return alert.Alert{ID: alert.NewID(node, at), State: alert.Firing, Node: node, Raised: at, Deadline: at.Add(30 * time.Minute), Starter: starter, Prediction: model.Prediction{LeadHigh: 120}}
 }
 
 func TestWhoIsPaged(t *testing.T) {
@@ -108,14 +109,16 @@ func TestWhoIsPaged(t *testing.T) {
 	d.review(&pipeline.Output{
 		Alerts: []alert.Alert{
 			firing("past", 4*time.Minute, false), firing("old", 6*time.Minute, false), firing("starter", 0, true), firing("c3-0c0s0n0", 0, false),
+			firing("ahead", -time.Hour, false),
 		},
-		Failures: []life.Failure{{Node: "surprise", Time: now}, {Node: "c3-0c0s0n1", Time: now}, {Node: "history", Time: now.Add(-time.Hour)}},
+		Failures: []life.Failure{{Node: "surprise", Time: now}, {Node: "c3-0c0s0n1", Time: now}, {Node: "history", Time: now.Add(-time.Hour)},
+			{Node: "wrapped", Time: stamp.Of(time.Unix(1<<32-1, 0))}},
 	})
 	d.Close(context.Background())
 	if d.inbox.count() != 2 || d.inbox.count(`"prediction"`, `"place":"past"`) != 1 || d.inbox.count("surprise has failed", "no warning") != 1 {
 		t.Errorf("got %q", d.inbox.requests)
 	}
-	if stats := d.Stats(); stats.TooOld != 2 || stats.Starter != 1 || stats.Silenced != 2 {
+	if stats := d.Stats(); stats.TooOld != 2 || stats.Future != 2 || stats.Starter != 1 || stats.Silenced != 2 {
 		t.Errorf("got %+v", stats)
 	}
 }

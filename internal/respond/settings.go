@@ -62,6 +62,10 @@ func (s *Settings) scheduler() (scheduler.Scheduler, drain.Settings) {
 
 func (s *Settings) maxAge() time.Duration { return cmp.Or(s.MaxAge, 15*time.Minute) }
 
+func (s *Settings) window() drain.Window {
+	return drain.Window{Behind: s.maxAge(), Ahead: min(s.maxAge(), maxAhead)}
+}
+
 type silence struct {
 	nodes       nodeset.Set
 	from, until time.Time // zero: no bound

@@ -14,7 +14,9 @@ type Case struct {
 	alert.Alert // of a failure, only ID, State, Node and Raised
 	Names       []string
 	Failure     *life.Failure // nil for an alert
-	Backlog     bool          // its line was stale when it came
+	Late        bool          // it came with lines that were not live, so more may be queued behind it
+
+	backlog backlog
 }
 
 // UnusableCase takes the time of the line that proved the failure.

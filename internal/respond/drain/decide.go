@@ -21,17 +21,25 @@ type plan struct {
 	drain    bool
 	jobs     []alert.Job // to be signalled, if they are willing
 	declined string      // why something that was asked for is left undone
+	counter  *int64      // of that reason, if it has one
 }
 
-// settle decides the cases that are new. While the scheduler does not answer they wait, until the veto finds them too old.
-func (d *Drainer) settle(ctx context.Context) {
+// settle decides the cases that are new. While the scheduler does not answer they wait, until they are stale.
+// It reports whether any waits for the end of a backlog.
+func (d *Drainer) settle(ctx context.Context) bool {
+	waiting := 0
+	defer d.update(func(stats *Stats) { stats.Waiting = waiting })
 	if !d.settings.Acts() || d.Stats().Err != nil || d.Cluster().Polled.IsZero() {
-		return
+		return false
 	}
 	unsaved, fresh := false, false
 	for _, c := range d.cases() {
 		_, decided := d.ledger.Decided[c.ID]
 		if drain, signal := d.settings.asked(c); decided || !drain && !signal {
+			continue
+		}
+		if why, _ := d.staleness(c); why == "" && d.awaitsBacklog(c) {
+			waiting++
 			continue
 		}
 		// The last poll is good enough to refuse on, so a storm of alerts makes no storm of polls.
@@ -54,7 +62,11 @@ func (d *Drainer) settle(ctx context.Context) {
 		}
 		d.ledger.Decided[c.ID], unsaved = c.remembered(d.now()), true
 		if p.declined != "" {
-			d.update(func(stats *Stats) { stats.Declined++ })
+			d.update(func(stats *Stats) {
+				if stats.Declined++; p.counter != nil {
+					*p.counter++
+				}
+			})
 			d.log.Warn("held back from acting on a node", "node", c.Node, "alert", c.ID, "reason", p.declined)
 		}
 		if p.drain || len(due) > 0 {
@@ -65,11 +77,15 @@ func (d *Drainer) settle(ctx context.Context) {
 	if unsaved {
 		d.save()
 	}
+	return waiting > 0
 }
 
 func (p plan) acts() bool { return p.drain || len(p.jobs) > 0 }
 
 func (d *Drainer) plan(c Case) plan {
+	if why, counter := d.staleness(c); why != "" {
+		return plan{declined: why, counter: counter}
+	}
 	s, cluster := &d.settings, d.Cluster()
 	node, known := cluster.Find(c.Names)
 	if !known {

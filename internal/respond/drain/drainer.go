@@ -39,7 +39,10 @@ type Stats struct {
 	Drains, Signals, DryRuns int64
 	Declined                 int64 // cases on which a guard held back a drain or a signal
 	Unasked                  int64 // jobs that were not signalled, since they had not asked
-	Failures                 int64 // polls and commands
+	Stale                    StaleStats
+	Waiting                  int    // cases, for the end of a backlog
+	Hidden                   string // what the scheduler keeps from us, and the cure
+	Failures                 int64  // polls and commands
 }
 
 // Drainer is safe for concurrent use.
@@ -48,6 +51,7 @@ type Drainer struct {
 	scheduler scheduler.Scheduler
 	signaller scheduler.Signaller // nil if it is none
 	protected nodeset.Set
+	window    Window
 	veto      Veto
 	log       *slog.Logger
 	now       func() time.Time
@@ -68,7 +72,7 @@ type Drainer struct {
 }
 
 // New checks the settings. It touches neither the scheduler nor the disk.
-func New(s Settings, through scheduler.Scheduler, stateDir string, veto Veto, now func() time.Time, log *slog.Logger) (*Drainer, error) {
+func New(s Settings, through scheduler.Scheduler, stateDir string, window Window, veto Veto, now func() time.Time, log *slog.Logger) (*Drainer, error) {
 	protected, err := nodeset.Parse(s.Protected...)
 	if err := cmp.Or(err, s.validate()); err != nil {
 		return nil, err
@@ -79,7 +83,7 @@ func New(s Settings, through scheduler.Scheduler, stateDir string, veto Veto, no
 	}
 	s.StopFile = cmp.Or(s.StopFile, filepath.Join(stateDir, "stop-acting"))
 	return &Drainer{
-		settings: s, scheduler: through, signaller: signaller, protected: protected, veto: veto, log: log, now: now,
+		settings: s, scheduler: through, signaller: signaller, protected: protected, window: window, veto: veto, log: log, now: now,
 		file:        disk.Record[ledger]{Path: filepath.Join(stateDir, "drains.json"), Format: 1},
 		maintenance: disk.Record[[]scheduler.Reservation]{Path: filepath.Join(stateDir, "maintenance.json"), Format: 1},
 		wake:        make(chan struct{}, 1), tried: make(chan struct{}), cluster: new(scheduler.Cluster), open: map[caseKey]Case{},
@@ -93,6 +97,7 @@ func (d *Drainer) Run(ctx context.Context) {
 	defer ticker.Stop()
 	tried := sync.OnceFunc(func() { close(d.tried) })
 	for due, loaded := true, false; ctx.Err() == nil; {
+		var again <-chan time.Time
 		err := guard.Func(func() error {
 			if !loaded {
 				d.load()
@@ -102,7 +107,9 @@ func (d *Drainer) Run(ctx context.Context) {
 				d.poll(ctx)
 				tried()
 			}
-			d.settle(ctx)
+			if d.settle(ctx) {
+				again = time.After(recheck)
+			}
 			return nil
 		})()
 		if err != nil {
@@ -111,6 +118,8 @@ func (d *Drainer) Run(ctx context.Context) {
 		select {
 		case <-ticker.C:
 			due = true
+		case <-again:
+			due = false
 		case <-d.wake:
 			due = false
 		case <-ctx.Done():
@@ -120,6 +129,9 @@ func (d *Drainer) Run(ctx context.Context) {
 
 // Every is the time between polls.
 func (d *Drainer) Every() time.Duration { return d.settings.poll() }
+
+// DrainsUnusable reports whether the nodes that have lost a part are to be drained.
+func (d *Drainer) DrainsUnusable() bool { return d.settings.Drain }
 
 // Protects reports whether nothing may be done to the node that has these names.
 func (d *Drainer) Protects(names []string) bool { return d.protected.Holds(names) }
@@ -167,6 +179,10 @@ func (d *Drainer) poll(ctx context.Context) bool {
 			stats.Failures++
 			return
 		}
+		if cluster.Hidden != "" && cluster.Hidden != stats.Hidden {
+			d.log.Warn(cluster.Hidden)
+		}
+		stats.Hidden = cluster.Hidden
 		machine, ours := cluster.Size()
 		d.cluster, stats.DrainedNow, stats.Cap = cluster, ours, d.settings.Cap(machine)
 		for _, c := range d.open {
@@ -196,6 +212,7 @@ func (d *Drainer) Follow(c Case) {
 		d.drained = slices.DeleteFunc(d.drained, func(key caseKey) bool { return key == c.key() })
 		return
 	}
+	c.backlog = backlog{met: d.now(), lastLate: d.now()}
 	d.open[c.key()] = c
 	d.noteIfDrained(c)
 	select {

@@ -16,9 +16,12 @@ import (
 	"forewarn/internal/pipeline/alert"
 	"forewarn/internal/respond/scheduler"
 	"forewarn/internal/respond/scheduler/slurm"
+	"forewarn/model"
 	"forewarn/parser/stamp"
 	"forewarn/test/testenv"
 )
+
+var window = Window{Behind: 15 * time.Minute, Ahead: 15 * time.Minute}
 
 // rig steps a drainer by hand against a real Slurm.
 type rig struct {
@@ -35,7 +38,7 @@ func (r *rig) restart(s Settings) {
 	client := slurm.Client{Path: r.slurm.Path, ConfFile: r.slurm.Conf, SignalBatchShell: true}
 	veto := func(c Case, _ *scheduler.Cluster) string { return c.Chain }
 	var err error
-	if r.Drainer, err = New(s, client, r.dir, veto, func() time.Time { return r.time }, slog.New(slog.NewTextHandler(&r.said, nil))); err != nil {
+	if r.Drainer, err = New(s, client, r.dir, window, veto, func() time.Time { return r.time }, slog.New(slog.NewTextHandler(&r.said, nil))); err != nil {
 		r.t.Fatal(err)
 	}
 	r.load()
@@ -45,7 +48,7 @@ func (r *rig) restart(s Settings) {
 func (r *rig) alertOn(node string) Case {
 	r.time = r.time.Add(time.Second)
 	at := stamp.Of(r.time)
-	return Case{Alert: alert.Alert{ID: alert.NewID(node, at), State: alert.Firing, Node: node, Raised: at, Deadline: at.Add(30 * time.Minute)}, Names: []string{node}}
+	return Case{Alert: alert.Alert{ID: alert.NewID(node, at), State: alert.Firing, Node: node, Raised: at, Deadline: at.Add(30 * time.Minute), Prediction: model.Prediction{LeadHigh: 120}}, Names: []string{node}}
 }
 
 // expect checks what is logged of an alert, and which nodes are drained after it.
@@ -258,7 +261,7 @@ func TestADrainerOutlivesPanics(t *testing.T) {
 			}
 			return time.Now()
 		}
-		d, err := New(Settings{Poll: time.Minute}, new(panicky), dir, nil, now, slog.New(slog.DiscardHandler))
+		d, err := New(Settings{Poll: time.Minute}, new(panicky), dir, window, nil, now, slog.New(slog.DiscardHandler))
 		testenv.Must(t, err)
 		go d.Run(t.Context())
 		<-d.Tried()

@@ -42,8 +42,12 @@ type Cluster struct {
 	// Pairs are the nids whose cname or xname the scheduler knows.
 	Pairs nodename.Pairs
 
-	Reservations []Reservation // added by Reserve
-	reserved     []nodeset.Set // the nodes of each
+	Reservations []Reservation   // added by Reserve
+	reserved     []nodeset.Set   // the nodes of each
+	maintained   map[string]bool // by nodeset.Key; added by SeeMaintenance
+
+	// Hidden says what the scheduler keeps from this user, and the cure.
+	Hidden string
 }
 
 // NewCluster returns a cluster for a poll to fill.

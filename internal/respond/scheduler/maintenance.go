@@ -32,3 +32,23 @@ func (c *Cluster) Maintenance(names []string, at time.Time) (string, bool) {
 	}
 	return "", false
 }
+
+// shownFor is how long a node's state is taken to show maintenance, during which the scheduler itself may be down.
+const shownFor = 12 * time.Hour
+
+// SeeMaintenance takes the nodes whose states show maintenance, where the reservations are hidden.
+func (c *Cluster) SeeMaintenance(names []string) {
+	c.maintained = map[string]bool{}
+	for _, name := range names {
+		c.maintained[nodeset.Key(name)] = true
+	}
+}
+
+// ShowsMaintenance is Maintenance for those nodes.
+func (c *Cluster) ShowsMaintenance(names []string, at time.Time) bool {
+	if len(c.maintained) == 0 || at.Sub(c.Polled) > shownFor {
+		return false
+	}
+	node, known := c.Find(names)
+	return len(c.maintained) == len(c.nodes) || known && c.maintained[nodeset.Key(node.name)]
+}

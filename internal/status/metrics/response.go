@@ -5,7 +5,7 @@ import "forewarn/internal/respond"
 func (s Scrape) response(a respond.Stats) {
 	s.Gauge("quiet_feeds", "Feeds that have been silent for longer than they may be.", float64(len(a.QuietFeeds)))
 	s.Counters("unpaged", "Alerts and failures for which nobody was paged.", "reason", map[string]int64{
-		"too_old": a.TooOld, "starter": a.Starter, "silenced": a.Silenced,
+		"too_old": a.TooOld, "future": a.Future, "starter": a.Starter, "silenced": a.Silenced,
 	})
 	s.Gauge("open_notifications", "Notifications that are firing.", float64(a.Notify.Open))
 	for _, r := range a.Notify.Receivers {
@@ -21,6 +21,11 @@ func (s Scrape) response(a respond.Stats) {
 		s.Gauge("slurm_drained_nodes", "Nodes that Forewarn drained and nobody has resumed.", float64(slurm.DrainedNow))
 		s.Gauge("slurm_drain_limit_nodes", "The most such nodes that there may be.", float64(slurm.Cap))
 		s.Counter("slurm_failures", "Polls and commands that failed.", slurm.Failures)
+		s.Flag("slurm_private_data", "1 while PrivateData hides reservations or jobs from this user.", slurm.Hidden != "")
+		s.Gauge("slurm_waiting_alerts", "Alerts and unusable nodes that wait for a backlog to be read.", float64(slurm.Waiting))
+		s.Counters("slurm_stale_alerts", "Alerts and unusable nodes that were held back for their times.", "reason", map[string]int64{
+			"too_old": slurm.Stale.TooOld, "future": slurm.Stale.Future, "overdue": slurm.Stale.Overdue, "backlog": slurm.Stale.Backlog,
+		})
 		s.Counter("slurm_unasked_jobs", "Jobs that were not signalled, since they had not asked and their users are not listed.", slurm.Unasked)
 		s.Counters("slurm_actions", "What was done about alerts.", "action", map[string]int64{
 			"drain": slurm.Drains, "signal": slurm.Signals, "dry_run": slurm.DryRuns, "declined": slurm.Declined,

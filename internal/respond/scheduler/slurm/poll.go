@@ -16,18 +16,30 @@ import (
 
 // Poll asks for no job name or comment, which any user could fill with separators.
 func (c Client) Poll(ctx context.Context, now time.Time) (*scheduler.Cluster, error) {
+	has, err := c.rights(ctx)
+	if err != nil {
+		return nil, err
+	}
 	cluster := scheduler.NewCluster(now)
+	cluster.Hidden = has.blindness()
+	var inMaintenance []string
+	node := func(c *scheduler.Cluster, line string) error {
+		if name, state := readNode(c, line); has.hides("reservations") && showsMaintenance(state) {
+			inMaintenance = append(inMaintenance, name)
+		}
+		return nil
+	}
 	for _, query := range []struct {
 		command []string
 		read    func(c *scheduler.Cluster, line string) error
 	}{
-		{[]string{"sinfo", "--all", "--local", "--Node", "--noheader", fmt.Sprintf("--format=%%N %%n %%o|%%T|%%%dE", len(reasonPrefix))}, readNode},
+		{[]string{"sinfo", "--all", "--local", "--Node", "--noheader", fmt.Sprintf("--format=%%N %%n %%o|%%T|%%%dE", len(reasonPrefix))}, node},
 		{[]string{"squeue", "--all", "--local", "--noheader", "--states=RUNNING", "--format=%i|%u|%N"}, readJob},
 		{[]string{"scontrol", "--oneliner", "show", "reservation"}, readReservation},
 	} {
 		output, err := c.run(ctx, query.command[0], query.command[1:]...)
 		if err != nil {
-			return nil, err
+			return nil, has.explain(err)
 		}
 		for line := range strings.Lines(output) {
 			if err := query.read(cluster, strings.TrimSpace(line)); err != nil {
@@ -36,21 +48,27 @@ func (c Client) Poll(ctx context.Context, now time.Time) (*scheduler.Cluster, er
 		}
 	}
 	if nodes, _ := cluster.Size(); nodes == 0 {
-		return nil, errors.New("sinfo lists no nodes: check that this user may see them, under PrivateData in slurm.conf")
+		return nil, has.explain(errors.New("sinfo lists no nodes"))
 	}
+	cluster.SeeMaintenance(inMaintenance)
 	return cluster, nil
 }
 
 // readNode passes over what is not a node: a reason may hold a newline.
-func readNode(c *scheduler.Cluster, line string) error {
+func readNode(c *scheduler.Cluster, line string) (name, state string) {
 	fields := strings.SplitN(line, "|", 3)
 	names := strings.Fields(strings.Clone(fields[0])) // NodeName, NodeHostName and NodeAddr
 	if len(fields) < 3 || len(names) == 0 || !isOneNode(names[0]) {
-		return nil
+		return "", ""
 	}
 	c.Pairs.Add(names)
 	c.AddNode(names[0], stateOf(fields[1], fields[2]), fields[2] == reasonPrefix) // once for each partition
-	return nil
+	return names[0], fields[1]
+}
+
+// showsMaintenance knows both forms: an idle node is "maint", and any other has $ after its state.
+func showsMaintenance(state string) bool {
+	return strings.HasPrefix(state, "maint") || strings.Contains(state, "$")
 }
 
 // isOneNode refuses whatever scontrol could take for several nodes, or for the machine that it runs on.

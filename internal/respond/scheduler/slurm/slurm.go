@@ -41,17 +41,6 @@ func (c Client) Drain(ctx context.Context, node scheduler.Node, why string) erro
 	return err
 }
 
-// MissingRights finds none for root and SlurmUser, who may drain any node and signal any job.
-func (c Client) MissingRights(ctx context.Context) (string, error) {
-	configuration, err := c.run(ctx, "scontrol", "show", "config")
-	_, setting, _ := strings.Cut(configuration, "\nSlurmUser ") // "= name(uid)"
-	setting, _, _ = strings.Cut(setting, "\n")
-	if err != nil || os.Geteuid() == 0 || strings.HasSuffix(setting, fmt.Sprintf("(%d)", os.Geteuid())) {
-		return "", err
-	}
-	return "this user is neither root nor SlurmUser: to drain nodes, set their weights and signal jobs, the service's user needs AdminLevel=Administrator", nil
-}
-
 // plain leaves what is harmless in Slurm's state files and in the scripts that read its output.
 func plain(text string) string {
 	return strings.Map(func(r rune) rune {

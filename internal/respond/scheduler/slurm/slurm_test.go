@@ -75,7 +75,7 @@ func TestNamesThatAreNotOneNode(t *testing.T) {
 	c := scheduler.NewCluster(time.Now())
 	names := []string{"ALL", "-x", "a,b", "n[1-2]", "localhost", "n1.east", "n1.west"}
 	for _, name := range names {
-		_ = readNode(c, name+"|idle|none")
+		readNode(c, name+"|idle|none")
 	}
 	if node, ok := c.Find(append(names, "n1")); ok {
 		t.Errorf("found %s", node.Name())
