@@ -33,7 +33,7 @@ type record struct {
 		LeadClass    string `json:"lead_class"`
 		FailureClass string `json:"failure_class"`
 		Alert        struct{ State string }
-		Phrase       struct{ Label string }
+		Phrase       struct{ Label, Text string }
 		Location     struct{ Cabinet string }
 		Failure      []struct{ Predicted bool }
 	}
@@ -85,6 +85,7 @@ func expectedBuckets(r *record) map[string][]string {
 	put(r.Event.Kind == "alert" && !firing, "outcomes", " "+f.Alert.State)
 	put(r.Event.Kind == "event" && f.Risk >= 0.5, "at-risk", "")
 	put(r.Event.Kind == "event", "lines", day+" "+f.Phrase.Label)
+	put(f.Phrase.Label == "error", "phrases", " "+f.Phrase.Text)
 	put(r.Event.Kind == "pipeline_error", "unparsed", "")
 	for _, failure := range f.Failure {
 		put(!failure.Predicted, "unpredicted", "")
@@ -99,6 +100,10 @@ func TestEveryQueryGivesWhatTheRecordsHold(t *testing.T) {
 	objects := readObjects(t)
 	indices := url + "/" + objects[0].Attributes.Title
 	testenv.Request(t, http.MethodPost, indices+"/_refresh", "")
+
+	if got := testenv.Count(t, elasticsearch.DefaultIndex, "ecs.version:8.11.0"); got != len(records) {
+		t.Errorf("%d of %d documents have ecs.version", got, len(records))
+	}
 
 	want := map[string]map[string][]*record{}
 	for i := range records {

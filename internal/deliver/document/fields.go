@@ -12,6 +12,7 @@ type Field struct {
 func Fields() []Field {
 	return []Field{
 		{"@timestamp", "date_nanos"},
+		{"ecs.version", "keyword"},
 		{"event.kind", "keyword"},
 		{"host.name", "keyword"},
 		{"message", "text"},
@@ -26,6 +27,7 @@ func Fields() []Field {
 		{"forewarn.failure_class", "keyword"},
 		{"forewarn.phrase.id", "keyword"},
 		{"forewarn.phrase.label", "keyword"},
+		{"forewarn.phrase.text", "keyword"},
 		{"forewarn.location.cabinet", "keyword"},
 		{"forewarn.location.chassis", "integer"},
 		{"forewarn.location.slot", "integer"},
@@ -77,7 +79,7 @@ func Fields() []Field {
 // Reserved reports whether a record's own key would collide with ours, dotted keys included.
 func Reserved(key string) bool {
 	switch top, _, _ := strings.Cut(key, "."); top {
-	case "@timestamp", "event", "host", "message", "process", "log", "forewarn":
+	case "@timestamp", "ecs", "event", "host", "message", "process", "log", "forewarn":
 		return true
 	}
 	return false

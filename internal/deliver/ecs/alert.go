@@ -24,7 +24,7 @@ func (e *Encoder) Alerts(dst *document.Batch, out *pipeline.Output) {
 
 func (e *Encoder) appendAlert(b []byte, a *alert.Alert) []byte {
 	b = e.clock.append(append(b, `{"@timestamp":`...), a.Changed)
-	b = document.AppendString(append(b, `,"event":{"kind":"alert"},"host":{"name":`...), a.Node)
+	b = document.AppendString(append(b, versionMember+`,"event":{"kind":"alert"},"host":{"name":`...), a.Node)
 	b = document.AppendString(append(b, `},"message":`...), a.Sentence())
 	b = appendProbability(append(b, `,"forewarn":{"risk":`...), a.Prediction.Risk)
 	b = appendOutlook(b, a.Prediction, a.LeadClass)

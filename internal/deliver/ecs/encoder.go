@@ -9,6 +9,7 @@ import (
 	"forewarn/internal/pipeline"
 	"forewarn/model"
 	"forewarn/parser"
+	"forewarn/parser/catalog"
 	"forewarn/parser/nodename"
 )
 
@@ -19,11 +20,15 @@ type Encoder struct {
 
 	selection Selection
 	clock     clock
+	texts     phraseTexts
 
 	model       *model.Model // whose texts follow
 	modelMember []byte
 	leadClasses []string
 }
+
+// versionMember names the release of the schema that documents follow.
+const versionMember = `,"ecs":{"version":"8.11.0"}`
 
 // A batch's memory doubles, by up to maxSpare, when it may not hold another document.
 const roomForOne, maxSpare = 2 << 10, 2 << 20
@@ -61,9 +66,9 @@ func (e *Encoder) Events(dst *document.Batch, records []parser.Record, ids []doc
 func (e *Encoder) appendEvent(b []byte, record *parser.Record, event *pipeline.Event) []byte {
 	b = e.clock.append(append(b, `{"@timestamp":`...), record.Time)
 	if record.Phrase == nil || record.Broken {
-		b = append(b, `,"event":{"kind":"pipeline_error"}`...)
+		b = append(b, versionMember+`,"event":{"kind":"pipeline_error"}`...)
 	} else {
-		b = append(b, `,"event":{"kind":"event"}`...)
+		b = append(b, versionMember+`,"event":{"kind":"event"}`...)
 	}
 	if host := record.Host; host != "" {
 		if event.Node != nil {
@@ -83,7 +88,11 @@ func (e *Encoder) appendEvent(b []byte, record *parser.Record, event *pipeline.E
 	}
 	if record.Phrase != nil {
 		b = appendHex(appendHex(append(b, `,"phrase":{"id":"`...), uint32(record.Phrase.ID>>32)), uint32(record.Phrase.ID))
-		b = append(append(append(b, `","label":"`...), event.Label.String()...), `"}`...)
+		b = append(append(append(b, `","label":"`...), event.Label.String()...), '"')
+		if event.Label != catalog.Safe { // most lines are safe, and the text would nearly repeat their message
+			b = append(b, e.texts.member(record.Phrase)...)
+		}
+		b = append(b, '}')
 	}
 	if event.Node != nil {
 		b = appendLocation(b, event.Node.Location, event.NID)
