@@ -37,14 +37,16 @@ func (l *logs) sortOut(arguments []string, configFile string) error {
 
 // clusterSettings reads a sink's secrets only when they are to go to that sink's own cluster.
 func clusterSettings(at index.Location, sinks []deliver.Sink, configFile string) (elasticsearch.Settings, error) {
-	sink := slices.IndexFunc(sinks, func(s deliver.Sink) bool { return s.Elasticsearch != nil && at.IsServedBy(s.Elasticsearch.URL) })
+	sink := slices.IndexFunc(sinks, func(s deliver.Sink) bool {
+		return s.Elasticsearch != nil && slices.ContainsFunc(s.Elasticsearch.Addresses(), at.IsServedBy)
+	})
 	switch address, _ := url.Parse(at.URL); {
 	case sink < 0 && at.URL == "":
 		return elasticsearch.Settings{}, errors.New("index:PATTERN needs --config with an elasticsearch sink; or give the whole URL, as 'https://HOST:9200/logs-*'")
 	case sink < 0:
 		return elasticsearch.Settings{URL: at.URL}, nil
 	case address.User != nil: // a reader's own account
-		return elasticsearch.Settings{URL: at.URL, TLS: sinks[sink].Elasticsearch.TLS}, nil
+		return elasticsearch.Settings{URL: at.URL, TLS: sinks[sink].Elasticsearch.TLS, UseProxy: sinks[sink].Elasticsearch.UseProxy}, nil
 	}
 	return config.LoadCluster(configFile, sink)
 }

@@ -55,6 +55,22 @@ func lettersFor(sinkName string, batch *document.Batch, rejections []sink.Reject
 	return lines
 }
 
+// damaged looks only at the end of the file, which is what a crash tears, since the whole may be long.
+func (d *deadLetters) damaged() bool {
+	info, err := os.Stat(d.path)
+	if err != nil || info.Size() == 0 {
+		return false
+	}
+	letters, err := os.Open(d.path)
+	if err != nil {
+		return true
+	}
+	defer letters.Close()
+	end := make([]byte, min(info.Size(), 16))
+	_, err = letters.ReadAt(end, info.Size()-int64(len(end)))
+	return err != nil || !bytes.HasSuffix(bytes.TrimSpace(end), []byte("}"))
+}
+
 func (d *deadLetters) lock(ctx context.Context) (*flock.Flock, error) {
 	// The folder itself is locked: a lock file could be left owned by whoever ran "forewarn resend".
 	lock := flock.New(filepath.Dir(d.path), flock.SetFlag(os.O_RDONLY))

@@ -50,6 +50,9 @@ func Resend(ctx context.Context, stateDir string, s Settings, log *slog.Logger) 
 	batches := map[string]*document.Batch{}
 	for _, destination := range destinations {
 		batches[destination.Name] = new(document.Batch)
+		for _, name := range destination.OtherNames {
+			batches[name] = cmp.Or(batches[name], batches[destination.Name])
+		}
 	}
 	kept := result.sort(content, batches)
 	for _, destination := range destinations {

@@ -39,6 +39,8 @@ func newRoute(c *consumer, d sink.Destination, letters *deadLetters) *route {
 	}
 	if r.file, _ = d.Events.(*file.File); r.file != nil {
 		c.sync = r.file.Sync
+	} else if letters.damaged() { // a file rejects nothing
+		c.log.Error(`the dead-letter file is damaged; new letters follow on a line of their own, and "forewarn resend" sends all that are whole`, "file", letters.path)
 	}
 	return r
 }

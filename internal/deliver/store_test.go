@@ -3,16 +3,22 @@ package deliver
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
+	"log/slog"
+	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"forewarn/internal/deliver/document"
+	"forewarn/internal/deliver/sink"
 	"forewarn/internal/deliver/sink/elasticsearch"
 	"forewarn/internal/ingest/forward"
+	"forewarn/parser/stamp"
 	"forewarn/test/testenv"
 )
 
@@ -107,5 +113,63 @@ func TestWhatForwardCannotCarryIsADeadLetter(t *testing.T) {
 	check(t, errors.Join(d.Append(Commit{Events: batch}), d.Close(t.Context())))
 	if letters := read(t, dir+"/dead-letters.jsonl"); !bytes.Contains(letters, bytes.TrimSpace(batch.JSON)) || !drained(d.Stats().Sinks[0]) {
 		t.Errorf("letters: %.200s; stats: %+v", letters, d.Stats())
+	}
+}
+
+func TestABlockedOldIndexNeedsNoDeadLetters(t *testing.T) {
+	settings := storeSettings(t, "readonly")
+	settings.DeadLetterSize = 100
+	old := time.Date(2019, 5, 4, 0, 0, 0, 0, time.UTC)
+	testenv.Request(t, http.MethodPut, testenv.OpenSearch(t)+"/readonly-2019.05.04", `{"settings":{"index.blocks.write":true}}`)
+	d := started(t, t.TempDir(), settings)
+	for n := range 3 {
+		commit := numbered(n+1, 4)
+		commit.Events.Add(document.ID{byte(n + 1)}, stamp.Of(old), []byte(`{"message":"late"}`+"\n"))
+		check(t, d.Append(commit))
+		await(t, d, drained)
+	}
+	check(t, d.Close(t.Context()))
+	stats, diverted := d.Stats().Sinks[0], d.routes[0].destination.Diversions.Total()
+	if stats.DeadLetters != 0 || stats.Failures != 0 || diverted.Documents != 3 || testenv.Count(t, "readonly", "*") != 18 {
+		t.Errorf("stats: %+v; diverted: %+v", stats, diverted)
+	}
+}
+
+func TestMoreURLsKeepTheBacklogAndTheDeadLetters(t *testing.T) {
+	live, dead := testenv.OpenSearch(t), fmt.Sprint("http://127.0.0.1:", testenv.FreePort(t))
+	for index, urls := range map[string]string{"appended": dead + "," + live, "prepended": live + "," + dead} {
+		dir, settings := t.TempDir(), Settings{Sinks: []Sink{{Elasticsearch: &elasticsearch.Settings{URL: dead, Index: index}}}}
+		d := started(t, dir, settings)
+		check(t, errors.Join(d.Append(numbered(1, 9)), d.Close(t.Context())))
+		rejected := numbered(2, 1).Events
+		letter := lettersFor(d.Stats().Sinks[0].Name, rejected, []sink.Rejection{{ID: rejected.Entries[0].ID}})
+		check(t, os.WriteFile(filepath.Join(dir, "dead-letters.jsonl"), letter, 0o600))
+
+		settings.Sinks[0].Elasticsearch.URL = urls
+		check(t, started(t, dir, settings).Close(t.Context()))
+		if got, err := Resend(t.Context(), dir, settings, logger(t)); err != nil || got.Sent != 1 || testenv.Count(t, index, "*") != 11 {
+			t.Errorf("%s: %+v, %v; %d documents", index, got, err, testenv.Count(t, index, "*"))
+		}
+	}
+}
+
+func TestDamagedSideFilesAreLoggedAndStopNothing(t *testing.T) {
+	dir, settings := t.TempDir(), storeSettings(t, "torn")
+	files := map[string]string{"index-days.json": "", "index-stand-ins.json": "\x00\x00", "dead-letters.jsonl": `{"format":1,"si`}
+	for name, content := range files {
+		check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+	}
+	var log bytes.Buffer
+	d, err := Open(dir, settings, slog.New(slog.NewTextHandler(&log, nil)), nil)
+	check(t, err)
+	for name := range files {
+		if !regexp.MustCompile("damaged.*" + name).Match(log.Bytes()) {
+			t.Errorf("nothing about %s in %s", name, &log)
+		}
+	}
+	d.Start()
+	check(t, errors.Join(d.Append(withBadDocument(1)), d.Close(t.Context())))
+	if letters := read(t, dir+"/dead-letters.jsonl"); !bytes.Contains(letters, []byte("\"si\n{\"format\"")) || testenv.Count(t, "torn", "*") != 5 {
+		t.Errorf("letters: %s", letters)
 	}
 }

@@ -48,6 +48,7 @@ const serverSettings = `discovery.type: single-node
 network.host: 127.0.0.1
 http.port: %d
 transport.port: 0
+node.attr.zone: a
 path.data: %[2]s/data
 path.logs: %[2]s/logs
 cluster.routing.allocation.disk.threshold_enabled: false

@@ -7,6 +7,8 @@ package sink
 import (
 	"context"
 	"errors"
+	"sync"
+	"time"
 
 	"forewarn/internal/deliver/document"
 )
@@ -32,9 +34,41 @@ var ErrPartial = errors.New("part of a batch is still to be sent")
 
 // Destination has a way in for alerts and one for events, which two goroutines may use at once.
 type Destination struct {
-	Name           string // says where the documents go, and holds no secret
+	Name           string   // says where the documents go, and holds no secret
+	OtherNames     []string // those that it would have with its addresses in another order
 	Alerts, Events Sink
+	Diversions     *Diversions // nil for a kind of sink that makes none
 }
 
 // Close closes both ways.
 func (d Destination) Close() error { return errors.Join(d.Alerts.Close(), d.Events.Close()) }
+
+// Diversions counts the documents that were stored in another place, because their own would not take them.
+type Diversions struct {
+	mu   sync.Mutex
+	seen Diverted
+}
+
+// Diverted is what a sink has diverted so far.
+type Diverted struct {
+	Documents int64
+	Last      time.Time
+	Why       error // of the last
+}
+
+// Add notes some documents.
+func (d *Diversions) Add(documents int, why error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.seen = Diverted{d.seen.Documents + int64(documents), time.Now(), why}
+}
+
+// Total may be called on nil.
+func (d *Diversions) Total() Diverted {
+	if d == nil {
+		return Diverted{}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.seen
+}

@@ -2,12 +2,12 @@ package elasticsearch
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"forewarn/internal/deliver/document"
@@ -31,6 +31,7 @@ type item struct {
 
 	settled   bool // stored, or rejected for good
 	rejection string
+	barred    error // why this index will not take it, though another might
 }
 
 func (i *item) size() int {
@@ -38,7 +39,7 @@ func (i *item) size() int {
 }
 
 // fitting returns how many items fit in a request of the given size, but at least one.
-func fitting(items []item, limit int64) int {
+func fitting(items []*item, limit int64) int {
 	for count := range items {
 		if limit -= int64(items[count].size()); limit < 0 {
 			return max(count, 1)
@@ -48,7 +49,7 @@ func fitting(items []item, limit int64) int {
 }
 
 // bulkBody returns a new buffer, since net/http may still be reading the last one.
-func bulkBody(items []item) []byte {
+func bulkBody(items []*item) []byte {
 	size := 0
 	for i := range items {
 		size += items[i].size()
@@ -61,8 +62,8 @@ func bulkBody(items []item) []byte {
 	return body
 }
 
-// post sends one bulk request, and returns nil when all its items are settled.
-func (e *elastic) post(ctx context.Context, items []item) error {
+// post sends one bulk request, and returns nil when each of its items is settled or barred.
+func (e *elastic) post(ctx context.Context, items []*item) error {
 	body := bulkBody(items)
 	reply, err := e.client.do(ctx, http.MethodPost, bulkPath, body)
 	switch {
@@ -83,8 +84,8 @@ func (e *elastic) post(ctx context.Context, items []item) error {
 	return e.post(ctx, items[len(items)/2:])
 }
 
-// judge settles the items that a reply allows, and describes the first of the others.
-func judge(items []item, reply reply) error {
+// judge settles or bars the items that a reply allows, and describes the first of the others.
+func judge(items []*item, reply reply) error {
 	if bytes.Count(reply.body, []byte(`{"create":{"status":201}}`)) == len(items) {
 		for i := range items {
 			items[i].settled = true
@@ -103,41 +104,48 @@ func judge(items []item, reply reply) error {
 		return reply.unexpected()
 	}
 	var refusal error
+	bars := map[string]error{}
 	for i, result := range bulk.Items {
-		switch status, why := result.Create.Status, result.Create.Error; {
+		item, status, why := items[i], result.Create.Status, result.Create.Error
+		refused := func() error {
+			return fmt.Errorf("%w by %s: %d %s%s", errItemRefused, item.index, status, reply.describe(why), remedy(status, why))
+		}
+		switch {
 		case status/100 == 2 || status == http.StatusConflict:
-			items[i].settled = true
-		case status == http.StatusBadRequest && !why.blamesIndex():
-			items[i].settled, items[i].rejection = true, why.String()
+			item.settled = true
+		case why.blamesIndex(status):
+			if bars[item.index] == nil {
+				bars[item.index] = refused()
+			}
+			item.barred = bars[item.index]
+		case status == http.StatusBadRequest && !why.blamesCluster():
+			item.settled, item.rejection = true, reply.describe(why)
 		case refusal == nil:
-			refusal = fmt.Errorf("%w by %s: %d %v%s", errItemRefused, items[i].index, status, why, remedy(status))
+			refusal = refused()
 		}
 	}
 	return refusal
 }
 
-// cause is how both products describe an error.
-type cause struct {
-	Type, Reason string
-	CausedBy     *cause `json:"caused_by"`
-}
+// wideBlock matches the ids of the blocks on a whole cluster, and 12, which a full disk sets and lifts.
+// Older versions answer 403 for that too.
+var wideBlock = regexp.MustCompile(`/(1|2|6|10|12|13)/`)
 
-func (c cause) String() string {
-	text := fmt.Sprintf("%s: %.500s", cmp.Or(c.Type, "error"), c.Reason)
-	if c.CausedBy != nil {
-		text += fmt.Sprintf(": %.500s", c.CausedBy.Reason)
-	}
-	return text
-}
-
-// blamesIndex picks out the answers of 400 that any document would get, and that an operator can cure.
-func (c cause) blamesIndex() bool {
+// blamesIndex picks out the answers that any document would get from this index, and need not get from another.
+func (c cause) blamesIndex(status int) bool {
 	switch c.Type {
-	case "index_closed_exception", "cluster_block_exception", "validation_exception", "invalid_index_name_exception":
+	case "cluster_block_exception":
+		return status != http.StatusTooManyRequests && !wideBlock.MatchString(c.Reason)
+	case "index_closed_exception", "index_not_found_exception", "invalid_index_name_exception", "unavailable_shards_exception":
 		return true
 	case "illegal_argument_exception":
-		return strings.HasPrefix(c.Reason, "Validation Failed") || // no room for more shards
-			strings.HasPrefix(c.Reason, "pipeline with id") || strings.HasPrefix(c.Reason, "no write index")
+		return strings.HasPrefix(c.Reason, "pipeline with id") || strings.HasPrefix(c.Reason, "no write index")
 	}
-	return false
+	return status == http.StatusForbidden
+}
+
+// blamesCluster picks out the other answers of 400 that an operator can cure, such as that there is no room for more shards.
+func (c cause) blamesCluster() bool {
+	return c.Type == "cluster_block_exception" || c.Type == "validation_exception" ||
+		c.Type == "illegal_argument_exception" && strings.HasPrefix(c.Reason, "Validation Failed")
 }

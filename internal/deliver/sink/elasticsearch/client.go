@@ -4,18 +4,20 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
-	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
-	"unicode"
 
+	"golang.org/x/net/http/httpproxy"
+
+	"forewarn/internal/base/throttle"
 	"forewarn/internal/config/secret"
 )
 
@@ -28,97 +30,120 @@ const (
 
 // client speaks to one cluster, and keeps its credentials out of every error.
 type client struct {
-	base          string // without credentials
+	bases         []string     // without credentials
+	current       atomic.Int64 // the base that is used until it fails
 	authorization secret.Value
+	filter        secret.Filter
 	http          *http.Client
+	log           *throttle.Log
 }
 
-func newClient(settings Settings) (*client, error) {
-	// No message quotes the URL: a mistyped one may hold a password anywhere.
-	address, err := url.Parse(settings.URL)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" ||
-		strings.Contains(address.Path, "@") || strings.ContainsAny(settings.URL, "?#") {
-		return nil, errors.New("the Elasticsearch url must look like https://HOST:9200, with any special character in a password percent-encoded")
-	}
-	authorization, err := settings.authorization(address.User)
+func newClient(settings Settings, log *slog.Logger) (*client, error) {
+	bases, user, err := settings.nodes()
 	if err != nil {
 		return nil, err
 	}
-	address.User = nil
+	scheme, token, err := settings.credentials(user)
+	if err != nil {
+		return nil, err
+	}
 	tlsConfig, err := settings.TLS.Config()
 	if err != nil {
 		return nil, err
 	}
-	if address.Scheme == "http" && (tlsConfig.RootCAs != nil || tlsConfig.Certificates != nil) {
-		return nil, fmt.Errorf("tls is set, but %q is not encrypted: begin the url with https://", address)
+	if strings.HasPrefix(bases[0], "http:") && (tlsConfig.RootCAs != nil || tlsConfig.Certificates != nil) {
+		return nil, fmt.Errorf("tls is set, but %q is not encrypted: begin the url with https://", bases[0])
+	}
+	transport := &http.Transport{
+		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSClientConfig:     tlsConfig,
+		TLSHandshakeTimeout: connectTimeout,
+		MaxIdleConnsPerHost: parallelRequests,
+	}
+	secrets := secretsOf(token)
+	if settings.UseProxy {
+		secrets = append(secrets, useProxy(transport, bases)...)
 	}
 	return &client{
-		base:          strings.TrimRight(address.String(), "/"),
-		authorization: authorization,
+		bases: bases, authorization: secret.New(strings.TrimSpace(scheme + " " + token)), filter: secret.NewFilter(secrets...),
+		log: throttle.New(log, time.Minute, time.Now),
 		http: &http.Client{
-			Timeout:       requestTimeout,
+			Timeout: requestTimeout, Transport: transport,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-			Transport: &http.Transport{
-				DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-				TLSClientConfig:     tlsConfig,
-				TLSHandshakeTimeout: connectTimeout,
-				MaxIdleConnsPerHost: parallelRequests,
-			},
 		},
 	}, nil
 }
 
-func (s Settings) authorization(inURL *url.Userinfo) (secret.Value, error) {
-	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
-	basic, key := s.Username != "" || s.Password.IsSet(), s.APIKey.Reveal()
-	switch {
-	case basic && key != "", inURL != nil && (basic || key != ""):
-		return secret.Value{}, errors.New("give only one of username with password, api_key, and credentials in the url")
-	case basic && (s.Username == "" || !s.Password.IsSet()):
-		return secret.Value{}, errors.New("username and password go together: give both")
-	case basic:
-		return secret.New("Basic " + encode(s.Username+":"+s.Password.Reveal())), nil
-	case inURL != nil:
-		password, _ := inURL.Password()
-		return secret.New("Basic " + encode(inURL.Username()+":"+password)), nil
-	case strings.Contains(key, ":"):
-		return secret.New("ApiKey " + encode(key)), nil
-	case strings.ContainsFunc(key, unicode.IsSpace):
-		return secret.Value{}, errors.New("api_key holds white space: give the encoded key alone, or ID:KEY")
-	case key != "":
-		return secret.New("ApiKey " + key), nil
+// useProxy makes the transport obey the proxy variables, and returns the secrets that it will send to proxies.
+func useProxy(transport *http.Transport, bases []string) (secrets []string) {
+	proxyFor := httpproxy.FromEnvironment().ProxyFunc()
+	transport.Proxy = func(request *http.Request) (*url.URL, error) { return proxyFor(request.URL) }
+	for _, base := range bases {
+		address, _ := url.Parse(base) // it has been parsed before
+		if proxy, _ := proxyFor(address); proxy != nil && proxy.User != nil {
+			secrets = append(secrets, secretsOf(basicToken(proxy.User))...)
+		}
 	}
-	return secret.Value{}, nil
+	return secrets
 }
 
-func (c *client) do(ctx context.Context, method, path string, body []byte) (reply, error) {
-	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(body))
+// do tries each URL in turn until one serves. Every request that we make may be repeated.
+func (c *client) do(ctx context.Context, method, path string, body []byte) (answer reply, err error) {
+	first, count := c.current.Load(), int64(len(c.bases))
+	for tried := range count {
+		at := (first + tried) % count
+		answer, err = c.doAt(ctx, c.bases[at], method, path, body)
+		if count == 1 || err == nil && answer.status < http.StatusBadGateway {
+			break
+		}
+		next, why := (at+1)%count, err
+		if c.current.CompareAndSwap(at, next); ctx.Err() != nil {
+			break
+		}
+		if why == nil {
+			why = answer.account()
+		}
+		c.log.Warn("a url of the cluster failed, so the next is tried", "error", why, "next", c.bases[next])
+	}
+	return answer, err
+}
+
+func (c *client) doAt(ctx context.Context, base, method, path string, body []byte) (reply, error) {
+	request, err := http.NewRequestWithContext(ctx, method, base+path, bytes.NewReader(body))
 	if err != nil {
 		return reply{}, err
 	}
+	path, _, _ = strings.Cut(path, "?")
 	request.Header.Set("Content-Type", "application/json")
-	if path == bulkPath {
+	if path == "/_bulk" {
 		request.Header.Set("Content-Type", "application/x-ndjson")
 	}
 	request.Header["Idempotency-Key"] = nil // not sent; lets net/http try again on a connection that had gone stale
 	if c.authorization.IsSet() {
 		request.Header.Set("Authorization", c.authorization.Reveal())
 	}
-	path, _, _ = strings.Cut(path, "?")
-	result := reply{request: method + " " + c.base + path}
+	result := reply{request: method + " " + base + path, filter: c.filter}
 	response, err := c.http.Do(request)
-	if err != nil {
-		return result, fmt.Errorf("%s: %w%s", result.request, errors.Unwrap(err), connectionRemedy(err))
+	if err != nil { // net/http quotes a reply that is malformed, and a proxy's refusal
+		return result, fmt.Errorf("%s: %w%s", result.request, c.filter.HideIn(errors.Unwrap(err)), connectionRemedy(err))
 	}
 	defer response.Body.Close()
 	result.status = response.StatusCode
 	if result.body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes)); err != nil {
-		return result, fmt.Errorf("%s: %w", result.request, err)
-	}
-	if _, token, found := strings.Cut(c.authorization.Reveal(), " "); found && result.status != http.StatusOK {
-		result.body = bytes.ReplaceAll(result.body, []byte(token), []byte("[hidden]"))
+		return result, fmt.Errorf("%s: %w", result.request, c.filter.HideIn(err))
 	}
 	return result, nil
+}
+
+// ask fails unless the request is granted or denied.
+func (c *client) ask(ctx context.Context, method, path string, body []byte) (reply, error) {
+	answer, err := c.do(ctx, method, path, body)
+	if err != nil {
+		return reply{}, err
+	} else if answer.status != http.StatusOK && !answer.denied() {
+		return answer, answer.failure()
+	}
+	return answer, nil
 }
 
 func connectionRemedy(err error) string {
@@ -129,46 +154,4 @@ func connectionRemedy(err error) string {
 		return ""
 	}
 	return "; check the url, with its http or https, and that the server is up"
-}
-
-type reply struct {
-	request string
-	status  int
-	body    []byte
-}
-
-func (r reply) decode(into any) bool { return json.Unmarshal(r.body, into) == nil }
-
-func (r reply) cause() (why cause) {
-	r.decode(&struct{ Error *cause }{&why})
-	return why
-}
-
-func (r reply) failure() error { return fmt.Errorf("%w%s", r.account(), remedy(r.status)) }
-
-// account quotes only the cluster's own words. A proxy's error page may echo our request.
-func (r reply) account() error {
-	text := http.StatusText(r.status)
-	if why := r.cause(); why.Type != "" {
-		text = why.String()
-	}
-	return fmt.Errorf("%s: %d %s", r.request, r.status, text)
-}
-
-func (r reply) unexpected() error {
-	return fmt.Errorf("%s: the reply is not that of Elasticsearch or OpenSearch: check the url", r.request)
-}
-
-func remedy(status int) string {
-	switch {
-	case status/100 == 3:
-		return "; redirects are not followed, so set url to the final address"
-	case status == http.StatusUnauthorized:
-		return "; check username and password, or api_key"
-	case status == http.StatusForbidden:
-		return "; check that the index is not blocked, and that the account may create indices and documents"
-	case status == http.StatusNotFound:
-		return "; check the url, and that the cluster lets the index be created"
-	}
-	return ""
 }

@@ -2,19 +2,20 @@
 package elasticsearch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"forewarn/internal/base/guard"
-	"forewarn/internal/config/secret"
-	"forewarn/internal/config/tlsconf"
+	"forewarn/internal/base/throttle"
 	"forewarn/internal/deliver/document"
 	"forewarn/internal/deliver/sink"
 	"forewarn/parser/stamp"
@@ -26,22 +27,12 @@ const (
 	parallelRequests = 4
 )
 
-// Settings names an Elasticsearch or OpenSearch cluster.
-type Settings struct {
-	URL       string         `yaml:"url"`
-	Index     string         `yaml:"index"` // what the names of the indices begin with
-	ILMPolicy string         `yaml:"ilm_policy"`
-	Username  string         `yaml:"username"`
-	Password  secret.Value   `yaml:"password"`
-	APIKey    secret.Value   `yaml:"api_key"`
-	TLS       tlsconf.Client `yaml:"tls"`
-}
-
 type elastic struct {
 	client       *client
 	template     *Template
 	calendar     *Calendar
-	log          *slog.Logger
+	log          *throttle.Log
+	diversions   *sink.Diversions
 	requestBytes atomic.Int64 // lowered when the server answers 413
 
 	ready map[string]bool // indices that were found fit since the last failure
@@ -56,25 +47,36 @@ func New(settings Settings, calendar *Calendar, log *slog.Logger) (sink.Destinat
 	if err != nil {
 		return sink.Destination{}, err
 	}
+	if calendar != nil {
+		calendar.log = log
+	}
 	var lanes [2]*elastic
+	diversions, warnings := new(sink.Diversions), throttle.New(log, time.Minute, time.Now)
 	for i := range lanes {
-		client, err := newClient(settings)
+		client, err := newClient(settings, log)
 		if err != nil {
 			return sink.Destination{}, err
 		}
-		lanes[i] = &elastic{client: client, template: template, calendar: calendar, log: log, ready: map[string]bool{}, settled: map[document.ID]bool{}}
+		lanes[i] = &elastic{
+			client: client, template: template, calendar: calendar, log: warnings, diversions: diversions,
+			ready: map[string]bool{}, settled: map[document.ID]bool{},
+		}
 		lanes[i].requestBytes.Store(maxRequestBytes)
 	}
-	return sink.Destination{Name: "elasticsearch " + lanes[0].client.base + " " + template.prefix, Alerts: lanes[0], Events: lanes[1]}, nil
+	var names []string
+	for _, base := range lanes[0].client.bases {
+		names = append(names, "elasticsearch "+base+" "+template.prefix)
+	}
+	return sink.Destination{Name: names[0], OtherNames: names[1:], Alerts: lanes[0], Events: lanes[1], Diversions: diversions}, nil
 }
 
 func (e *elastic) Send(ctx context.Context, batch *document.Batch) ([]sink.Rejection, error) {
-	readyBefore, settledBefore := len(e.ready), len(e.settled)
-	items, err := e.unsettled(ctx, batch)
+	items, err := e.unsettled(batch)
 	if err != nil {
-		return nil, markPartial(err, len(e.ready) > readyBefore && ctx.Err() != nil)
+		return nil, err
 	}
-	err = e.postAll(ctx, items)
+	err = e.store(ctx, items)
+	settledBefore := len(e.settled)
 	for _, item := range items {
 		if item.rejection != "" {
 			e.rejections = append(e.rejections, sink.Rejection{ID: item.id, Reason: item.rejection})
@@ -84,9 +86,6 @@ func (e *elastic) Send(ctx context.Context, batch *document.Batch) ([]sink.Rejec
 		}
 	}
 	if err != nil {
-		if len(e.settled) == settledBefore {
-			clear(e.ready) // the cluster that comes back may have lost our template
-		}
 		return nil, markPartial(err, len(e.settled) > settledBefore)
 	}
 	rejections := e.rejections
@@ -102,9 +101,12 @@ func markPartial(err error, progressed bool) error {
 	return err
 }
 
-// unsettled lists the documents still to be sent, and makes their indices ready.
-func (e *elastic) unsettled(ctx context.Context, batch *document.Batch) ([]item, error) {
-	items := make([]item, 0, len(batch.Entries))
+func (e *elastic) indexFor(suffix string) string { return e.template.prefix + "-" + suffix }
+
+// unsettled lists the documents still to be sent, each for the index of its day.
+func (e *elastic) unsettled(batch *document.Batch) ([]*item, error) {
+	memory := make([]item, 0, len(batch.Entries))
+	items := make([]*item, 0, len(batch.Entries))
 	var day stamp.Time
 	var index string
 	for entry, line := range batch.All() {
@@ -116,21 +118,76 @@ func (e *elastic) unsettled(ctx context.Context, batch *document.Batch) ([]item,
 			if err != nil {
 				return nil, err
 			}
-			day, index = stamp.Of(entry.Time.UTC().Truncate(24*time.Hour)), e.template.prefix+"-"+suffix
-			if !e.ready[index] {
-				if err := e.prepare(ctx, index); err != nil {
-					return nil, err
-				}
-				e.ready[index] = true
-			}
+			day, index = stamp.Of(entry.Time.UTC().Truncate(24*time.Hour)), e.indexFor(suffix)
 		}
-		items = append(items, item{id: entry.ID, index: index, line: line})
+		memory = append(memory, item{id: entry.ID, index: index, line: line})
+		items = append(items, &memory[len(memory)-1])
 	}
 	return items, nil
 }
 
-// postAll sends the items in requests of bounded size, and returns nil when all are settled.
-func (e *elastic) postAll(ctx context.Context, items []item) error {
+// store returns nil when all the items are settled.
+func (e *elastic) store(ctx context.Context, items []*item) (err error) {
+	groups := byIndex(items)
+	for _, group := range groups {
+		if err := e.settleStored(ctx, group, e.calendar.standInsFor(group[0].index)...); err != nil {
+			return err
+		}
+	}
+	if err := e.offer(ctx, groups...); err != nil {
+		return err
+	}
+	for _, group := range groups {
+		err = cmp.Or(err, e.divert(ctx, waiting(group)))
+	}
+	return err
+}
+
+// byIndex keeps the order of the items within an index, and that of the indices.
+func byIndex(items []*item) (groups [][]*item) {
+	place := -1
+	for _, next := range items {
+		if place < 0 || groups[place][0].index != next.index {
+			if place = slices.IndexFunc(groups, func(group []*item) bool { return group[0].index == next.index }); place < 0 {
+				place, groups = len(groups), append(groups, nil)
+			}
+		}
+		groups[place] = append(groups[place], next)
+	}
+	return groups
+}
+
+func isSettled(i *item) bool { return i.settled }
+
+// waiting reuses the memory of items.
+func waiting(items []*item) []*item { return slices.DeleteFunc(items, isSettled) }
+
+// offer makes each group's index ready and sends the group. It returns nil when every item is settled or barred.
+func (e *elastic) offer(ctx context.Context, groups ...[]*item) error {
+	var items []*item
+	readyBefore := len(e.ready)
+	for _, group := range groups {
+		switch err := e.prepare(ctx, group[0].index); {
+		case err == nil:
+			items = append(items, group...)
+		case errors.Is(err, errWrongMapping):
+			for _, item := range group {
+				item.barred = err
+			}
+		default:
+			return markPartial(err, len(e.ready) > readyBefore && ctx.Err() != nil)
+		}
+	}
+	items = waiting(items)
+	err := e.postAll(ctx, items)
+	if err != nil && !slices.ContainsFunc(items, isSettled) {
+		clear(e.ready) // the cluster that comes back may have lost our template
+	}
+	return err
+}
+
+// postAll sends the items in requests of bounded size.
+func (e *elastic) postAll(ctx context.Context, items []*item) error {
 	var requests errgroup.Group
 	var down atomic.Bool
 	requests.SetLimit(parallelRequests)
@@ -146,23 +203,6 @@ func (e *elastic) postAll(ctx context.Context, items []item) error {
 		}))
 	}
 	return requests.Wait()
-}
-
-// Check needs no privilege: a 403 shows that the credentials were accepted.
-func (e *elastic) Check(ctx context.Context) error {
-	reply, err := e.client.do(ctx, http.MethodGet, "/", nil)
-	if err != nil || reply.status == http.StatusForbidden {
-		return err
-	}
-	var about struct{ Version struct{ Number string } }
-	if reply.status != http.StatusOK {
-		return reply.failure()
-	}
-	if !reply.decode(&about) || about.Version.Number == "" {
-		return reply.unexpected()
-	}
-	_, err = e.checkMapping(ctx, e.template.prefix+"-"+e.calendar.now().UTC().Format(dayLayout))
-	return err
 }
 
 // Ping takes any reply as a sign of life, and may run beside Send.

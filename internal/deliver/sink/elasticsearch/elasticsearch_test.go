@@ -189,11 +189,11 @@ func TestTemplateTouchesOnlyOurIndices(t *testing.T) {
 func TestTemplateKeepsAnAdministratorsWork(t *testing.T) {
 	url := testenv.OpenSearch(t)
 	template, err := NewTemplate("edited", "")
-	if err != nil || !json.Valid(template.JSON) {
+	if err != nil || !json.Valid(template.JSON(DefaultReplicas)) {
 		t.Fatal(err)
 	}
 	for prefix, body := range map[string]string{
-		"edited":  strings.Replace(string(template.JSON), `"settings": {`, `"settings": {"refresh_interval":"7s",`, 1),
+		"edited":  strings.Replace(string(template.JSON(DefaultReplicas)), `"settings": {`, `"settings": {"refresh_interval":"7s",`, 1),
 		"foreign": `{"index_patterns":["foreign-*"],"template":{"settings":{"refresh_interval":"7s"}}}`,
 	} {
 		testenv.Request(t, http.MethodPut, url+"/_index_template/"+prefix, body)

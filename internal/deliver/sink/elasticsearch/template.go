@@ -3,7 +3,6 @@ package elasticsearch
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -16,13 +15,19 @@ import (
 // DefaultIndex begins the names of our indices unless the user chooses otherwise.
 const DefaultIndex = "forewarn"
 
+// DefaultReplicas asks for one replica where there is a node for it, so that a single node stays green.
+const DefaultReplicas = "0-1"
+
+const (
+	replicasSetting  = "index.auto_expand_replicas"
+	lifecycleSetting = "index.lifecycle.name"
+)
+
 // Template is the index template for the indices with one prefix. Both products take the same one.
 type Template struct {
-	JSON []byte // the body of PUT /_index_template/PREFIX
-
-	prefix    string
-	revision  string // changes with the content
-	indexJSON []byte // the body of PUT /INDEX
+	prefix, ilmPolicy string
+	// revision changes with the content, but not with the replicas, which are fitted to the cluster.
+	revision string
 }
 
 type templateMeta struct {
@@ -30,8 +35,8 @@ type templateMeta struct {
 }
 
 type indexDefinition struct {
-	Settings map[string]string `json:"settings"`
-	Mappings *mapping          `json:"mappings"`
+	Settings map[string]string `json:"settings,omitempty"`
+	Mappings *mapping          `json:"mappings,omitempty"`
 }
 
 type mapping struct {
@@ -49,25 +54,41 @@ func NewTemplate(prefix, ilmPolicy string) (*Template, error) {
 	if !regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,199}$`).MatchString(prefix) {
 		return nil, fmt.Errorf("%q cannot begin an index name: use lower-case letters, digits and . _ - (the date is added for you)", prefix)
 	}
-	// One replica where there is a node for it, so that a single node stays green.
-	index := indexDefinition{map[string]string{"index.auto_expand_replicas": "0-1"}, mappings()}
-	if ilmPolicy != "" {
-		index.Settings["index.lifecycle.name"] = ilmPolicy
+	t := &Template{prefix: prefix, ilmPolicy: ilmPolicy}
+	t.revision = fmt.Sprintf("%016x", xxh3.Hash(marshal(t.index(""))))
+	return t, nil
+}
+
+// index is the body of PUT /INDEX. Empty replicas leave them to the cluster.
+func (t *Template) index(replicas string) indexDefinition {
+	index := indexDefinition{map[string]string{}, mappings()}
+	if replicas != "" {
+		index.Settings[replicasSetting] = replicas
 	}
-	indexJSON, indexErr := json.Marshal(index)
-	revision := fmt.Sprintf("%016x", xxh3.Hash(indexJSON))
-	templateJSON, err := json.MarshalIndent(struct {
+	if t.ilmPolicy != "" {
+		index.Settings[lifecycleSetting] = t.ilmPolicy
+	}
+	return index
+}
+
+// JSON returns the body of PUT /_index_template/PREFIX. replicas is a range such as 0-2, or empty to leave them to the cluster.
+func (t *Template) JSON(replicas string) []byte {
+	return marshal(struct {
 		Patterns []string        `json:"index_patterns"`
 		Priority int             `json:"priority"`
 		Meta     templateMeta    `json:"_meta"`
 		Template indexDefinition `json:"template"`
 	}{
-		Patterns: []string{prefix + "-20*.*.*", prefix + "-" + otherDates},
-		Priority: 500 + len(prefix), // above the products' own, and never equal for two prefixes that overlap
-		Meta:     templateMeta{revision},
-		Template: index,
-	}, "", "  ")
-	return &Template{JSON: append(templateJSON, '\n'), prefix: prefix, revision: revision, indexJSON: indexJSON}, errors.Join(indexErr, err)
+		Patterns: []string{t.prefix + "-20*.*.*", t.prefix + "-" + otherDates},
+		Priority: 500 + len(t.prefix), // above the products' own, and never equal for two prefixes that overlap
+		Meta:     templateMeta{t.revision},
+		Template: t.index(replicas),
+	})
+}
+
+func marshal[T any](body T) []byte {
+	text, _ := json.MarshalIndent(body, "", "  ") // strings and numbers cannot fail
+	return append(text, '\n')
 }
 
 // mappings indexes our fields alone. A record's own fields are stored but not indexed, so neither their types nor
