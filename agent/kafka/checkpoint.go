@@ -1,9 +1,9 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -12,26 +12,38 @@ import (
 	"forewarn/internal/ingest/message"
 )
 
+// troublesStanding says whether nodes' troubles outlive a handover.
+type troublesStanding struct {
+	Unsaved error // why the latest checkpoint was not written
+	Unread  loss  // checkpoints
+}
+
 // saveTroubles writes a bookmark's troubles into their own partition. A failure never holds up the logs.
 func (c *Consumer) saveTroubles(ctx context.Context, client *kgo.Client, partition int32, mark partitions.Bookmark) partitions.Checkpoint {
-	if cmp.Or(c.source.Layout.Format, message.Documents) != message.Documents {
-		c.warnOfForeignTopic.Do(func() {
-			c.log.Warn("nothing is written into another program's topic, so nodes' troubles are lost whenever a partition moves: put a relay before the agents")
-		})
-		return partitions.Checkpoint{}
+	written, err := c.writeTroubles(ctx, client, partition, mark)
+	if ctx.Err() != nil {
+		return written
 	}
-	messages := message.PackTroubles(groupOf(c.source), mark.Next, mark.Troubles)
+	if c.troubles.Unsaved = err; err != nil {
+		c.reader.log.Error("cannot write a checkpoint, so nodes' troubles are lost when a partition moves", "partition", partition, "error", err)
+	}
+	return written
+}
+
+func (c *Consumer) writeTroubles(ctx context.Context, client *kgo.Client, partition int32, mark partitions.Bookmark) (partitions.Checkpoint, error) {
+	if err := c.source.CheckpointFault(brokers.Topic{}); err != nil { // rights are tried, not asked about
+		return partitions.Checkpoint{}, err
+	}
+	messages := message.PackTroubles(c.source.GroupName(), mark.Next, mark.Troubles)
 	for _, m := range messages {
 		m.Topic, m.Partition = c.source.Topic, partition
 	}
 	ctx, cancel := context.WithTimeout(ctx, brokers.RequestTimeout)
 	defer cancel()
 	if err := client.ProduceSync(ctx, messages...).FirstErr(); err != nil {
-		c.reader.log.Error("cannot write a checkpoint, so nodes' troubles may be lost when a partition moves: the account needs Write on the topic",
-			"partition", partition, "error", err)
-		return partitions.Checkpoint{}
+		return partitions.Checkpoint{}, fmt.Errorf("%w; the account needs Write on the topic", c.source.Redact(err))
 	}
-	return partitions.Checkpoint{At: mark.Next, First: messages[0].Offset, Last: messages[len(messages)-1].Offset}
+	return partitions.Checkpoint{At: mark.Next, First: messages[0].Offset, Last: messages[len(messages)-1].Offset}, nil
 }
 
 // loadTroubles gives a bookmark what its checkpoint holds, or takes the checkpoint off it.
@@ -39,7 +51,8 @@ func (c *Consumer) loadTroubles(ctx context.Context, partition int32, mark parti
 	var err error
 	if mark.Troubles, err = c.fetchTroubles(ctx, partition, mark.Checkpoint); err != nil && ctx.Err() == nil {
 		mark.Checkpoint = partitions.Checkpoint{}
-		c.log.Error("cannot read a partition's checkpoint, so its nodes' troubles are counted anew", "partition", partition, "error", err)
+		c.troubles.Unread.add(1)
+		c.log.Error("cannot read a partition's checkpoint, so its nodes' troubles are counted anew", "partition", partition, "error", c.source.Redact(err))
 	}
 	return mark
 }
@@ -64,7 +77,7 @@ func (c *Consumer) fetchTroubles(ctx context.Context, partition int32, checkpoin
 			if last = m.Offset; last > checkpoint.Last {
 				break
 			}
-			if err := message.UnpackTroubles(m, groupOf(c.source), checkpoint.At, troubles); err != nil {
+			if err := message.UnpackTroubles(m, c.source.GroupName(), checkpoint.At, troubles); err != nil {
 				return nil, err
 			}
 		}

@@ -3,10 +3,10 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -39,12 +39,11 @@ type Consumer struct {
 	stop   func()
 	log    *slog.Logger
 
-	warnOfForeignTopic sync.Once
-
 	mu         sync.Mutex // the rest; held over a commit, so that no partition changes hands during one
 	joined     bool
-	partitions int                           // of the topic
+	topic      brokers.Topic
 	found      map[int32]partitions.Bookmark // what the group has stored for the partitions that are being gained
+	beginnings map[int32]int64               // where those begin for which it has stored nothing
 	held       map[int32]*holding
 	waiting    map[int32]partitions.Bookmark // to be committed once delivered says so
 	// delivered is nil while nothing waits.
@@ -53,9 +52,14 @@ type Consumer struct {
 
 	probeErr, fetchErr, commitErr error
 	reported                      error
+	expired, compacted            loss
+	troubles                      troublesStanding
 }
 
-type holding struct{ committed, lag int64 }
+type holding struct {
+	place
+	committed, lag int64
+}
 
 // Consume joins the group and feeds the service until Stop, which must come before the service reloads or closes.
 func Consume(source *brokers.Source, core *service.Service, log *slog.Logger) (*Consumer, error) {
@@ -83,7 +87,7 @@ func Consume(source *brokers.Source, core *service.Service, log *slog.Logger) (*
 		leaving, cancel := context.WithTimeout(context.Background(), handoverWait+brokers.RequestTimeout)
 		defer cancel()
 		if err := client.LeaveGroupContext(leaving); err != nil {
-			c.log.Warn("cannot leave the Kafka group, so the partitions move only after session_timeout", "error", err)
+			c.log.Warn("cannot leave the Kafka group, so the partitions move only after session_timeout", "error", source.Redact(err))
 		}
 		client.Close()
 	})
@@ -103,6 +107,7 @@ func (c *Consumer) turn(ctx context.Context, client *kgo.Client) {
 	}
 	fetches := client.PollRecords(polling, most)
 	defer client.AllowRebalance()
+	c.noteLosses(fetches)
 	for _, messages := range c.batches(fetches) {
 		// While the spool is full the rebalance waits too, and in the end the group goes on without this member.
 		for !c.reader.offer(messages) {
@@ -124,6 +129,11 @@ func (c *Consumer) turn(ctx context.Context, client *kgo.Client) {
 // batches keeps each partition's order.
 func (c *Consumer) batches(fetches kgo.Fetches) (batches [][]*message.Message) {
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
+		for _, m := range p.Records {
+			if m.Attrs.IsControl() { // the end of a transaction has an offset, and no line
+				m.Value = nil
+			}
+		}
 		if len(p.Records) > 0 {
 			batches = append(batches, p.Records)
 		}
@@ -140,12 +150,12 @@ func mergeByTime(batches [][]*message.Message) []*message.Message {
 		at time.Time // never before that of the partition's earlier messages
 	}
 	var all []dated
-	latest := map[int32]time.Time{}
+	newest := map[int32]time.Time{}
 	for _, m := range slices.Concat(batches...) {
-		if m.Timestamp.After(latest[m.Partition]) {
-			latest[m.Partition] = m.Timestamp
+		if m.Timestamp.After(newest[m.Partition]) {
+			newest[m.Partition] = m.Timestamp
 		}
-		all = append(all, dated{m, latest[m.Partition]})
+		all = append(all, dated{m, newest[m.Partition]})
 	}
 	slices.SortStableFunc(all, func(a, b dated) int { return a.at.Compare(b.at) })
 	merged := make([]*message.Message, len(all))
@@ -170,22 +180,42 @@ func (c *Consumer) noteFetches(fetches kgo.Fetches) {
 	})
 }
 
-// probe is needed because the client retries a lost broker or a missing topic in silence.
+// probe is needed because the client retries a lost broker or a missing topic in silence, and because
+// retention goes on while nothing is read.
 func (c *Consumer) probe(ctx context.Context, client *kgo.Client) {
 	for more := true; more; more = pause(ctx, probeInterval) {
-		if _, err := brokers.CountPartitions(ctx, client, c.source.Topic); ctx.Err() == nil {
-			c.mu.Lock()
-			c.probeErr = err
-			c.report()
-			c.mu.Unlock()
+		topic, err := c.source.Describe(ctx, client)
+		c.mu.Lock()
+		held := slices.Collect(maps.Keys(c.held))
+		c.mu.Unlock()
+		var starts map[int32]int64
+		if err == nil {
+			starts, _ = c.listOffsets(ctx, client, held, earliest) // the next probe asks again
 		}
+		if ctx.Err() != nil {
+			return
+		}
+		c.mu.Lock()
+		if c.probeErr = err; err == nil {
+			c.topic = topic
+		}
+		c.noteStarts(starts)
+		c.report()
+		c.mu.Unlock()
 	}
 }
 
 func (c *Consumer) report() {
-	standing := standing{Joined: c.joined, Err: errors.Join(c.probeErr, c.fetchErr, c.commitErr)}
+	standing := standing{
+		Joined: c.joined, Err: c.source.Redact(errors.Join(c.probeErr, c.fetchErr, c.commitErr)),
+		Expired: c.expired, Compacted: c.compacted, Compaction: c.topic.Compaction(), Troubles: c.troubles,
+	}
 	for _, held := range c.held {
 		standing.Lag += held.lag
+		standing.Overtaken += held.overtaken()
+	}
+	if standing.Compaction != nil {
+		c.reader.log.Error("lines may be lost", "error", standing.Compaction)
 	}
 	switch {
 	case standing.Err != nil && c.reported == nil:
@@ -212,8 +242,8 @@ func groupOptions(s *brokers.Source) []kgo.Opt {
 		start = kgo.NewOffset().AtEnd()
 	}
 	return []kgo.Opt{
-		kgo.ConsumeTopics(s.Topic), kgo.ConsumerGroup(groupOf(s)),
-		kgo.ConsumeStartOffset(start), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
+		kgo.ConsumeTopics(s.Topic), kgo.ConsumerGroup(s.GroupName()),
+		kgo.ConsumeStartOffset(start), kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(),
 		kgo.SessionTimeout(s.Session()), kgo.HeartbeatInterval(s.Session() / heartbeats),
 		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(),
 		kgo.FetchMaxWait(fetchWait), kgo.FetchMaxBytes(fetchBytes),
@@ -221,5 +251,3 @@ func groupOptions(s *brokers.Source) []kgo.Opt {
 		kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.DisableIdempotentWrite(), kgo.RecordDeliveryTimeout(brokers.RequestTimeout),
 	}
 }
-
-func groupOf(s *brokers.Source) string { return cmp.Or(s.Group, "forewarn") }

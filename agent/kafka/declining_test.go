@@ -134,6 +134,9 @@ func TestKafkaLogsFlowWhereNoCheckpointIsWritten(t *testing.T) {
 	theirs.write(0, "cn1", line)
 	a := start(t, theirs.asSource("g", "format: lines")+settings)
 	theirs.await("g")
+	wantIn(t, look(a, "/healthz"), "kafka_troubles_unsaved", "put a relay")
+	output, _ := check(t, theirs.asSource("g", "format: lines")+settings)
+	wantIn(t, output, "troubles are lost")
 	if a.stop(); theirs.size() != 1 || !strings.Contains(a.log.String(), "put a relay") {
 		t.Errorf("another program's topic has %d messages", theirs.size())
 	}
@@ -150,7 +153,9 @@ func TestKafkaLogsFlowWhereNoCheckpointIsWritten(t *testing.T) {
 		return reply, nil, true
 	})
 	b := start(t, ours.asSource("g", "")+settings)
-	if ours.await("g"); len(b.documents()) != 1 || !strings.Contains(b.log.String(), "needs Write on the topic") {
+	ours.await("g")
+	wantIn(t, look(b, "/healthz"), "kafka_troubles_unsaved", "needs Write")
+	if len(b.documents()) != 1 || !strings.Contains(b.log.String(), "needs Write on the topic") {
 		t.Error("the line was not delivered, or the refusal was not reported")
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -37,16 +38,18 @@ func (c *Consumer) join(context.Context, *kgo.Client, map[string][]int32) {
 }
 
 func (c *Consumer) findBookmarks(ctx context.Context, client *kgo.Client, reply *kmsg.OffsetFetchResponse) error {
-	count, err := brokers.CountPartitions(ctx, client, c.source.Topic)
+	described, err := c.source.Describe(ctx, client)
 	if err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.partitions, c.found = count, map[int32]partitions.Bookmark{}
+	c.topic, c.found = described, map[int32]partitions.Bookmark{}
+	var unstarted []int32
 	for _, topic := range reply.Topics {
 		for _, stored := range topic.Partitions {
 			if stored.Offset < 0 {
+				unstarted = append(unstarted, stored.Partition)
 				continue
 			}
 			mark, ours := partitions.ReadBookmark(stored.Offset, *cmp.Or(stored.Metadata, new("")))
@@ -58,6 +61,11 @@ func (c *Consumer) findBookmarks(ctx context.Context, client *kgo.Client, reply 
 			}
 		}
 	}
+	end := int64(earliest)
+	if c.source.Start == "latest" {
+		end = latest
+	}
+	c.beginnings, _ = c.listOffsets(ctx, client, unstarted, end) // for the rest, the client finds the beginning
 	return ctx.Err()
 }
 
@@ -67,16 +75,27 @@ func (c *Consumer) gain(_ context.Context, offsets map[string]map[int32]kgo.Offs
 	defer c.mu.Unlock()
 	starts := offsets[c.source.Topic]
 	for _, partition := range slices.Sorted(maps.Keys(starts)) {
-		mark := c.found[partition]
+		mark, stored := c.found[partition]
 		delete(c.found, partition)
+		held := &holding{committed: mark.Next, place: place{unread: mark.Next}}
+		// The beginning is committed even if no message comes, so that whatever is removed after it is missed.
+		if beginning, known := c.beginnings[partition]; !stored && known {
+			mark.From, mark.Next, held.unread, held.committed = beginning, beginning, beginning, -1
+			starts[partition] = kgo.NewOffset().At(beginning)
+		} else if !stored {
+			held.next, held.unread = math.MaxInt64, math.MaxInt64 // the first message sets them
+		}
 		if c.whole { // an edge's state is not by partition
 			mark.From, mark.Checkpoint = mark.Next, partitions.Checkpoint{}
 		}
 		if mark.From < mark.Next {
 			starts[partition] = kgo.NewOffset().At(mark.From)
 		}
-		c.held[partition] = &holding{committed: mark.Next}
-		c.reader.gain(partition, c.partitions, mark)
+		if stored {
+			held.next = mark.From
+		}
+		c.held[partition] = held
+		c.reader.gain(partition, c.topic.Partitions, mark)
 		c.log.Info("gained a partition", "partition", partition, "offset", mark.Next, "reading_back", mark.Next-mark.From)
 	}
 	return offsets, nil

@@ -165,10 +165,12 @@ func (c *checklist) checkSettings(ctx context.Context, s loadedSettings) {
 	ctx, cancel := context.WithTimeout(ctx, sinkCheckTimeout)
 	defer cancel()
 	if source := cfg.Listen.Kafka; source != nil && !s.plugin {
-		c.passes("source "+source.Name(), source.Check(ctx))
+		c.checkSource(ctx, source, m)
 	}
 	for _, result := range deliver.Check(ctx, cfg.Delivery) {
-		c.passes("sink "+result.Sink, result.Err)
+		if c.passes("sink "+result.Sink, result.Err) {
+			c.checkSinkTopic(ctx, result.Sink, cfg.Delivery.Sinks)
+		}
 	}
 }
 

@@ -2,16 +2,13 @@
 package brokers
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net"
 	"strings"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sasl"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
@@ -104,38 +101,4 @@ func (c *Connection) Connect(more ...kgo.Opt) (*kgo.Client, error) {
 		return nil, err
 	}
 	return kgo.NewClient(append(options, more...)...)
-}
-
-// Check asks the brokers about the topic. It joins no group and stores nothing.
-func (c *Connection) Check(ctx context.Context) error {
-	client, err := c.Connect()
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	_, err = CountPartitions(ctx, client, c.Topic)
-	return err
-}
-
-// CountPartitions never creates the topic: the number of partitions is the site's choice, and is hard to change.
-func CountPartitions(ctx context.Context, client *kgo.Client, topic string) (int, error) {
-	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
-	defer cancel()
-	request := kmsg.NewPtrMetadataRequest()
-	request.Topics = []kmsg.MetadataRequestTopic{{Topic: &topic}}
-	reply, err := request.RequestWith(ctx, client)
-	if err != nil {
-		return 0, fmt.Errorf("cannot reach Kafka: %w; check brokers, tls and sasl", err)
-	}
-	if len(reply.Topics) != 1 {
-		return 0, fmt.Errorf("the broker says nothing of the topic %q", topic)
-	}
-	about := reply.Topics[0]
-	if err = kerr.ErrorForCode(about.ErrorCode); err == nil && len(about.Partitions) == 0 {
-		err = kerr.LeaderNotAvailable
-	}
-	if err != nil {
-		return 0, fmt.Errorf("cannot use the topic %q: %w; create it, and let this account describe it", topic, err)
-	}
-	return len(about.Partitions), nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"forewarn/internal/config/brokers"
 	"forewarn/internal/deliver/document"
@@ -19,17 +20,17 @@ import (
 
 const (
 	produceTimeout = 30 * time.Second
-	// recountInterval is how long a new partition may go unused.
+	// recountInterval is how long a new partition may go unused, and a change to compaction unseen.
 	recountInterval = time.Minute
 )
 
 // producer writes documents to a topic. It serves one goroutine, and connects when it is first used.
 type producer struct {
 	brokers.Connection
-	client     *kgo.Client
-	router     *message.Router
-	partitions int
-	counted    time.Time
+	client  *kgo.Client
+	router  *message.Router
+	topic   brokers.Topic
+	counted time.Time
 }
 
 // New prepares the destination, and gives alerts a connection of their own.
@@ -46,36 +47,66 @@ func (p *producer) Send(ctx context.Context, batch *document.Batch) (refused []s
 	}
 	ctx, cancel := context.WithTimeout(ctx, produceTimeout)
 	defer cancel()
-	for _, result := range p.client.ProduceSync(ctx, p.router.Route(batch, p.partitions)...) {
+	for _, result := range p.client.ProduceSync(ctx, p.router.Route(batch, p.topic.Partitions)...) {
 		if blamesMessage(result.Err) { // a broker refuses a whole batch for the sake of one
 			m := result.Record
 			alone := &kgo.Record{Partition: m.Partition, Key: m.Key, Value: m.Value, Headers: m.Headers}
 			result.Err = p.client.ProduceSync(ctx, alone).FirstErr()
 		}
 		if blamesMessage(result.Err) {
-			refused = append(refused, sink.Rejection{ID: message.ID(result.Record), Reason: result.Err.Error()})
+			refused = append(refused, sink.Rejection{ID: message.ID(result.Record), Reason: p.Redact(result.Err).Error()})
 		} else {
 			err = cmp.Or(err, result.Err)
 		}
 	}
 	if err != nil {
 		p.counted = time.Time{}
-		return nil, fmt.Errorf("cannot write to the topic %q: %w", p.Topic, err)
+		return nil, p.explain(err)
 	}
 	return refused, nil
+}
+
+// Check also asks for a producer id, which older brokers guard with a right of its own.
+func (p *producer) Check(ctx context.Context) error {
+	if err := p.prepare(ctx); err != nil {
+		return err
+	}
+	if err := p.topic.Needs(kmsg.ACLOperationWrite); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, brokers.RequestTimeout)
+	defer cancel()
+	if _, _, err := p.client.ProducerID(ctx); err != nil {
+		return p.explain(err)
+	}
+	return nil
+}
+
+func (p *producer) explain(err error) error {
+	cure := ""
+	switch {
+	case errors.Is(err, kerr.ClusterAuthorizationFailed):
+		cure = "; this account needs WRITE on the topic, and before Kafka 2.8 also IDEMPOTENT_WRITE on the cluster"
+		_ = p.Close() // the client would never ask for an id again
+	case errors.Is(err, kerr.TopicAuthorizationFailed):
+		cure = "; this account needs WRITE on the topic"
+	}
+	return fmt.Errorf("cannot write to the topic %q: %w%s", p.Topic, p.Redact(err), cure)
 }
 
 func blamesMessage(err error) bool {
 	return errors.Is(err, kerr.MessageTooLarge) || errors.Is(err, kerr.RecordListTooLarge) || errors.Is(err, kerr.InvalidRecord)
 }
 
+// prepare refuses a compacted topic, so that the documents wait in the spool.
 func (p *producer) prepare(ctx context.Context) (err error) {
 	if p.client == nil {
 		p.client, err = p.Connect(kgo.DefaultProduceTopic(p.Topic), kgo.RecordPartitioner(kgo.ManualPartitioner()),
 			kgo.AllowIdempotentProduceCancellation(), kgo.ProducerBatchCompression(kgo.Lz4Compression(), kgo.NoCompression()))
 	}
 	if err == nil && time.Since(p.counted) >= recountInterval {
-		if p.partitions, err = brokers.CountPartitions(ctx, p.client, p.Topic); err == nil {
+		p.topic, err = p.Describe(ctx, p.client)
+		if err = cmp.Or(err, p.topic.Compaction()); err == nil {
 			p.counted = time.Now()
 		}
 	}
