@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 	"forewarn/internal/base/disk"
 	"forewarn/internal/config"
+	"forewarn/internal/config/backlog"
 	"forewarn/internal/config/fluentbit"
 	"forewarn/internal/deliver"
 	"forewarn/internal/respond"
@@ -220,5 +222,21 @@ func (c *checklist) checkFluentBit(path string) {
 	}
 	for _, finding := range findings {
 		c.print(finding.Severity, finding.Position.String()+": "+finding.Message)
+	}
+	c.checkBacklogs(path)
+}
+
+// checkBacklogs says nothing of a configuration that cannot be loaded, which has been reported.
+func (c *checklist) checkBacklogs(path string) {
+	process, err := fluentbit.Describe([]string{"--config", path})
+	if err != nil || len(process.Plugins) == 0 {
+		return
+	}
+	plan, _ := backlog.Survey(process)
+	for _, old := range slices.Sorted(maps.Keys(plan.Moves)) {
+		c.print("ok", fmt.Sprintf("the state folder %q follows its output, and becomes %q at the next start", old, plan.Moves[old]))
+	}
+	for _, folder := range plan.Stranded {
+		c.print(fluentbit.Warning, backlog.Advice(folder))
 	}
 }

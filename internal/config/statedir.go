@@ -14,10 +14,14 @@ import (
 func (c *Config) StateFolder() string { return cmp.Or(c.StateDir, defaultStateDir("agent")) }
 
 // PluginStateDir is the default for an instance with these keys. It does not depend on the order of the outputs,
-// which could send one's backlog to another's sink, nor on url, so that correcting that strands nothing.
+// which could send one's backlog to another's sink, nor on url, so that correcting that moves nothing.
+// Package backlog renames the folder when the keys change.
 func PluginStateDir(config, file, index string) string {
 	return defaultStateDir(fmt.Sprintf("plugin-%08x", uint32(xxh3.HashString(cmp.Or(config, file+" "+index)))))
 }
+
+// StateRoot holds the default folders.
+func StateRoot() string { return defaultStateDir("") }
 
 // defaultStateDir is never a temporary folder: it holds logs that have been acknowledged.
 func defaultStateDir(instance string) string {

@@ -35,6 +35,7 @@ type section struct {
 	Position
 	kind       string // service, input, filter or output
 	properties []property
+	targets    []target // of an input's routes
 }
 
 // get returns the first property with the key, or an empty one at the section's line.

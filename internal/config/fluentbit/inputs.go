@@ -15,6 +15,7 @@ func (l *linter) checkInputs() {
 		}
 		l.checkValues(input)
 		l.checkStorage(input)
+		l.checkWaiting(input)
 		if input.name() == "tail" {
 			tails = append(tails, input)
 			l.checkConsoleNames(input)
@@ -34,6 +35,10 @@ func (l *linter) checkMatch(plugin *section) {
 	feeds := func(input *section) bool { return l.mayFeed(withDefaultTag(input), plugin) }
 	switch match := plugin.get("match"); {
 	case len(inputs) == 0 || plugin.get("match_regex").value != "":
+	case slices.ContainsFunc(inputs, func(input *section) bool { return slices.Contains(l.routed(input), plugin) }):
+	case !slices.ContainsFunc(inputs, func(input *section) bool { return len(l.routed(input)) == 0 }):
+		l.report(plugin.Position, Warning, "every input has routes, which take the place of Match, and none leads here, "+
+			"so Forewarn would get no lines: list this output's alias under to.outputs")
 	case match.value == "" && match.unset == "" && len(inputs)+len(l.all("output")) > 2: // a lone input and output need none
 		l.report(plugin.Position, Warning, "this output has no Match, so Forewarn would get no lines: %s", remedy)
 	case !slices.ContainsFunc(inputs, feeds):
@@ -46,13 +51,17 @@ func withDefaultTag(input *section) *section {
 	if input.get("tag").value != "" || !slices.Contains([]string{"tail", "syslog", "systemd"}, input.name()) {
 		return input
 	}
-	return &section{properties: []property{{key: "tag", value: input.name() + ".*"}}}
+	return &section{properties: []property{{key: "tag", value: input.name() + ".*"}}, targets: input.targets}
 }
 
 // mayFeed errs towards yes: some inputs take their tags from the sender, and a filter may rewrite any.
 func (l *linter) mayFeed(input, output *section) bool {
+	return len(l.all("filter", "rewrite_tag")) > 0 || l.takes(input, output)
+}
+
+func tagMayMatch(input, output *section) bool {
 	tag, match := input.get("tag"), output.get("match")
-	if tag.value == "" || match.value == "" || tag.unset+match.unset != "" || len(l.all("filter", "rewrite_tag")) > 0 {
+	if tag.value == "" || match.value == "" || tag.unset+match.unset != "" {
 		return true
 	}
 	if tagStart, _, varies := strings.Cut(tag.word(), "*"); varies {
@@ -63,13 +72,16 @@ func (l *linter) mayFeed(input, output *section) bool {
 	return matched
 }
 
-func (l *linter) checkStorage(input *section) {
-	storage := input.get("storage.type")
-	kind := storage.word()
+func (l *linter) onDisk(input *section) bool {
+	kind := input.get("storage.type").word()
 	if kind == "" && l.service("storage.inherit").on() {
 		kind = l.service("storage.type").word()
 	}
-	if storage.unset == "" && (kind != "filesystem" || l.service("storage.path").value == "") {
+	return kind == "filesystem" && l.service("storage.path").value != ""
+}
+
+func (l *linter) checkStorage(input *section) {
+	if storage := input.get("storage.type"); storage.unset == "" && !l.onDisk(input) {
 		l.report(storage.Position, Warning, "this input's chunks wait in memory, so those not yet taken are lost when Fluent Bit stops: "+
 			"set storage.type filesystem here, and storage.path in the service section")
 	}

@@ -46,8 +46,10 @@ func Lint(path string) ([]Finding, error) {
 		l.checkValues(output)
 		l.checkWorkers(output)
 		l.checkRetries(output)
+		l.checkDiscards(output)
 	}
 	l.checkInputs()
+	l.checkEmitters()
 	slices.SortStableFunc(l.findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})

@@ -109,8 +109,8 @@ func TestClassic(t *testing.T) {
 		"link in the list": {with("Path ", "Path /log/p0-current/console-*, "), []string{"f.conf:6: warning...p0-current"}},
 		"link excluded":    {soundClassic + strings.Replace(tailCurrent, "current", "*", 1) + "    Exclude_Path *p0-current*\n", nil},
 		"link, other logs": {with("console-*", "messages-*") + tailCurrent, nil},
-		"shared state":     {soundClassic + second + "    state_dir /var/lib/forewarn/\n", []string{"f.conf:21: error...f.conf:12"}},
-		"separate state":   {soundClassic + second + "    state_dir /var/lib/other\n", nil},
+		"shared state":     {with("Match cray.*", "Match cray.mine") + second + "    state_dir /var/lib/forewarn/\n", []string{"f.conf:21: error...f.conf:12"}},
+		"separate state":   {with("Match cray.*", "Match cray.mine") + second + "    state_dir /var/lib/other\n", nil},
 		"unset variable":   {with("no_limits", "${FOREWARN_UNSET}"), []string{"f.conf:16: warning...not set here"}},
 		"default variable": {with("no_limits", "${FOREWARN_UNSET:-no_limits}"), nil},
 		"forward": {

@@ -15,11 +15,15 @@ type Plugin struct {
 }
 
 // Plugins reads the configuration at path, with its includes, and returns its forewarn outputs.
-func Plugins(path string) (plugins []Plugin, err error) {
+func Plugins(path string) ([]Plugin, error) {
 	c, err := read(path)
 	if err != nil {
 		return nil, err
 	}
+	return c.forewarnOutputs(), nil
+}
+
+func (c *configuration) forewarnOutputs() (plugins []Plugin) {
 	for _, output := range c.all("output", pluginName) {
 		plugin := Plugin{Position: output.Position, Key: func(key string) string { return output.get(key).value }}
 		for _, p := range output.properties {
@@ -29,5 +33,5 @@ func Plugins(path string) (plugins []Plugin, err error) {
 		}
 		plugins = append(plugins, plugin)
 	}
-	return plugins, nil
+	return plugins
 }

@@ -71,6 +71,10 @@ func (c *configuration) addSection(path, kind string, node *yaml.Node) error {
 		return fmt.Errorf("%s: the %s is the text %.60q: write each key, a colon, a plain space and its value", s.Position, kind, node.Value)
 	}
 	for key, value := range members(node) {
+		if kind == "input" && key.Value == "routes" {
+			s.targets = append(s.targets, readRoutes(value)...)
+			continue
+		}
 		values := []*yaml.Node{value}
 		if value.Kind == yaml.SequenceNode {
 			values = value.Content // Fluent Bit repeats the key for each
