@@ -34,7 +34,7 @@ func Check(ctx context.Context, s Settings, zone *time.Location, nodes *nodename
 			warn("the silence %q is over: remove it", silence.reason)
 		}
 	}
-	jobs, allowed := s.scheduler()
+	jobs, allowed, _ := s.scheduler("") // New has judged it
 	if jobs == nil {
 		return results
 	}
@@ -43,7 +43,14 @@ func Check(ctx context.Context, s Settings, zone *time.Location, nodes *nodename
 		return append(results, Result{Subject: jobs.Name(), Err: err})
 	}
 	size, ours := cluster.Size()
-	results = append(results, Result{Subject: fmt.Sprintf("%s: %d nodes, %d of them drained by Forewarn", jobs.Name(), size, ours)})
+	found := fmt.Sprintf("%s: %d nodes", jobs.Name(), size)
+	if s.Slurm != nil { // other schedulers' drains are counted in the state folder
+		found += fmt.Sprintf(", %d of them drained by Forewarn", ours)
+	}
+	results = append(results, Result{Subject: found})
+	if s.Scheduler != nil && allowed.Drains() && len(s.Scheduler.Commands.DrainedCommand) == 0 {
+		warn("without drained_command, a node counts against max_nodes until you remove its file from the folder \"drained\" in state_dir")
+	}
 	if cluster.Hidden != "" {
 		warn("%s", cluster.Hidden)
 	}
@@ -57,11 +64,12 @@ func Check(ctx context.Context, s Settings, zone *time.Location, nodes *nodename
 	if limit := allowed.Cap(size); allowed.Drains() && ours >= limit {
 		warn("max_nodes and max_percent allow %d of %d nodes, so no more will be drained", limit, size)
 	}
-	if s.Slurm.Steering.Steer {
+	steers := s.Slurm != nil && s.Slurm.Steering.Steer
+	if steers {
 		_, err := s.Slurm.Client.Weights(ctx)
 		results = append(results, Result{Subject: jobs.Name() + "'s node weights", Err: err})
 	}
-	if allowed.Acts() || s.Slurm.Steering.Steer {
+	if allowed.Acts() || steers {
 		if missing, err := jobs.MissingRights(ctx); err != nil {
 			results = append(results, Result{Subject: jobs.Name() + "'s configuration", Err: err})
 		} else if missing != "" {

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -105,12 +104,12 @@ func New(s Settings, env Environment) (*Responder, error) {
 		return nil, err
 	}
 	options := notify.Options{StateDir: env.StateDir, System: s.System, MaxAge: s.maxAge(), Now: env.Now, Log: env.Log}
-	jobs, allowed := s.scheduler()
+	jobs, allowed, err := s.scheduler(env.StateDir)
+	if err != nil {
+		return nil, err
+	}
 	if r.notifier, err = notify.New(s.Notify, options); err != nil || jobs == nil {
 		return r, err
-	}
-	if err := s.Slurm.Steering.Validate(); err != nil {
-		return nil, err
 	}
 	r.drainer, err = drain.New(allowed, jobs, env.StateDir, s.window(), r.veto, env.Now, env.Log)
 	return r, err
@@ -160,8 +159,7 @@ func (r *Responder) awaitDrainer() {
 	case <-r.stopped:
 	case <-time.After(r.patience):
 		r.drainer.Abandon()
-		name := r.drainer.Stats().Name
-		r.env.Log.Warn(fmt.Sprintf("left behind a poll of %s that does not end: check the file systems of %s.path and stop_file", name, strings.ToLower(name)))
+		r.env.Log.Warn("left behind a poll of " + r.drainer.Stats().Name + " that does not end: check the file systems of its commands and of stop_file")
 	}
 }
 

@@ -22,6 +22,7 @@ import (
 	"forewarn/internal/respond/drain"
 	"forewarn/internal/respond/notify"
 	"forewarn/internal/respond/quiet"
+	"forewarn/internal/respond/scheduler/command"
 	"forewarn/internal/respond/scheduler/slurm"
 	"forewarn/internal/respond/steer"
 	"forewarn/model"
@@ -190,6 +191,9 @@ func TestWrongSettings(t *testing.T) {
 		"checkpoint_signal": {Slurm: &SlurmSettings{Settings: drain.Settings{CheckpointSignal: "KILL"}}},
 		"max_percent":       {Slurm: &SlurmSettings{Settings: drain.Settings{MaxPercent: new(101.0)}}},
 		"steer_percent":     {Slurm: &SlurmSettings{Steering: steer.Settings{SteerPercent: new(26.0)}}},
+		"keep one":          {Slurm: new(SlurmSettings), Scheduler: new(CommandSettings)},
+		"needs '{node}'":    {Scheduler: new(CommandSettings)},
+		"needs Slurm":       {Scheduler: &CommandSettings{command.Settings{DrainCommand: []string{"x", "{node}"}, Nodes: []string{"a"}}, drain.Settings{CheckpointSignal: "USR1"}}},
 		"brackets":          {Slurm: &SlurmSettings{Settings: drain.Settings{Protected: []string{"nid[1"}}}},
 	} {
 		if err := s.Validate(); err == nil || !strings.Contains(err.Error(), want) {

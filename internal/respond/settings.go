@@ -13,6 +13,7 @@ import (
 	"forewarn/internal/respond/notify"
 	"forewarn/internal/respond/quiet"
 	"forewarn/internal/respond/scheduler"
+	"forewarn/internal/respond/scheduler/command"
 	"forewarn/internal/respond/scheduler/slurm"
 	"forewarn/internal/respond/steer"
 	"forewarn/parser/nodeset"
@@ -27,6 +28,7 @@ type Settings struct {
 	Silences      []Silence           `yaml:"silences"`
 	Feeds         []quiet.Expectation `yaml:"feeds"`
 	Slurm         *SlurmSettings      `yaml:"slurm"`
+	Scheduler     *CommandSettings    `yaml:"scheduler"`
 	// FailuresFile is the operators' record, for the watch list and so for steering.
 	FailuresFile string `yaml:"failures_file"`
 }
@@ -36,6 +38,12 @@ type SlurmSettings struct {
 	Client         slurm.Client `yaml:",inline"`
 	drain.Settings `yaml:",inline"`
 	Steering       steer.Settings `yaml:",inline"`
+}
+
+// CommandSettings name the commands of any other scheduler, and say what may be done through them.
+type CommandSettings struct {
+	Commands       command.Settings `yaml:",inline"`
+	drain.Settings `yaml:",inline"`
 }
 
 // Silence keeps some nodes from paging anyone or being acted on, for a time.
@@ -53,11 +61,16 @@ func (s *Settings) Validate() error {
 }
 
 // scheduler returns the one that is configured, or nil, and what may be done through it.
-func (s *Settings) scheduler() (scheduler.Scheduler, drain.Settings) {
-	if s.Slurm == nil {
-		return nil, drain.Settings{}
+func (s *Settings) scheduler(stateDir string) (scheduler.Scheduler, drain.Settings, error) {
+	switch {
+	case s.Slurm != nil && s.Scheduler != nil:
+		return nil, drain.Settings{}, errors.New("slurm and scheduler are both given: keep one")
+	case s.Slurm != nil:
+		return s.Slurm.Client, s.Slurm.Settings, s.Slurm.Steering.Validate()
+	case s.Scheduler != nil:
+		return command.Client{Settings: s.Scheduler.Commands, StateDir: stateDir}, s.Scheduler.Settings, s.Scheduler.Commands.Validate()
 	}
-	return s.Slurm.Client, s.Slurm.Settings
+	return nil, drain.Settings{}, nil
 }
 
 func (s *Settings) maxAge() time.Duration { return cmp.Or(s.MaxAge, 15*time.Minute) }

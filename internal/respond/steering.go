@@ -17,9 +17,9 @@ type Steering struct {
 	steerer   steer.Steerer
 }
 
-// Steering is nil without a scheduler. With one it is there even if steer is off, since weights may have to be put back.
+// Steering is nil without Slurm. With Slurm it is there even if steer is off, since weights may have to be put back.
 func (r *Responder) Steering() *Steering {
-	if r.drainer == nil {
+	if r.settings.Slurm == nil {
 		return nil
 	}
 	return &Steering{r, r.settings.steerer(r.env.StateDir, r.env.Log)}

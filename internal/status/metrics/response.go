@@ -15,8 +15,8 @@ func (s Scrape) response(a respond.Stats) {
 		s.Gauge("receiver_waiting", "Notifications with news for the receiver.", float64(r.Waiting), "receiver", r.Name)
 		s.Flag("receiver_failing", "1 while the receiver's last attempt has failed.", r.Err != nil, "receiver", r.Name)
 	}
-	if slurm := a.Scheduler; slurm != nil {
-		s.Flag("slurm_failing", "1 while Slurm does not answer.", slurm.Err != nil)
+	if slurm := a.Scheduler; slurm != nil { // any scheduler has these names, so that one set of rules serves
+		s.Flag("slurm_failing", "1 while the scheduler does not answer.", slurm.Err != nil)
 		s.Flag("slurm_stopped", "1 while the stop file forbids drains and signals.", slurm.Stopped)
 		s.Gauge("slurm_drained_nodes", "Nodes that Forewarn drained and nobody has resumed.", float64(slurm.DrainedNow))
 		s.Gauge("slurm_drain_limit_nodes", "The most such nodes that there may be.", float64(slurm.Cap))

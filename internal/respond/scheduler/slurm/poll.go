@@ -33,7 +33,7 @@ func (c Client) Poll(ctx context.Context, now time.Time) (*scheduler.Cluster, er
 		command []string
 		read    func(c *scheduler.Cluster, line string) error
 	}{
-		{[]string{"sinfo", "--all", "--local", "--Node", "--noheader", fmt.Sprintf("--format=%%N %%n %%o|%%T|%%%dE", len(reasonPrefix))}, node},
+		{[]string{"sinfo", "--all", "--local", "--Node", "--noheader", fmt.Sprintf("--format=%%N %%n %%o|%%T|%%%dE", len(scheduler.ReasonPrefix))}, node},
 		{[]string{"squeue", "--all", "--local", "--noheader", "--states=RUNNING", "--format=%i|%u|%N"}, readJob},
 		{[]string{"scontrol", "--oneliner", "show", "reservation"}, readReservation},
 	} {
@@ -58,23 +58,17 @@ func (c Client) Poll(ctx context.Context, now time.Time) (*scheduler.Cluster, er
 func readNode(c *scheduler.Cluster, line string) (name, state string) {
 	fields := strings.SplitN(line, "|", 3)
 	names := strings.Fields(strings.Clone(fields[0])) // NodeName, NodeHostName and NodeAddr
-	if len(fields) < 3 || len(names) == 0 || !isOneNode(names[0]) {
+	if len(fields) < 3 || len(names) == 0 || !scheduler.IsOneNode(names[0]) {
 		return "", ""
 	}
 	c.Pairs.Add(names)
-	c.AddNode(names[0], stateOf(fields[1], fields[2]), fields[2] == reasonPrefix) // once for each partition
+	c.AddNode(names[0], stateOf(fields[1], fields[2]), fields[2] == scheduler.ReasonPrefix) // once for each partition
 	return names[0], fields[1]
 }
 
 // showsMaintenance knows both forms: an idle node is "maint", and any other has $ after its state.
 func showsMaintenance(state string) bool {
 	return strings.HasPrefix(state, "maint") || strings.Contains(state, "$")
-}
-
-// isOneNode refuses whatever scontrol could take for several nodes, or for the machine that it runs on.
-func isOneNode(name string) bool {
-	return name != "" && plain(name) == name && !strings.ContainsAny(name, " %,") && name[0] != '-' &&
-		!strings.EqualFold(name, "ALL") && !strings.EqualFold(name, "localhost")
 }
 
 func stateOf(state, reason string) scheduler.State {

@@ -21,7 +21,7 @@ func (c Client) Weights(ctx context.Context) (*scheduler.Weights, error) {
 	for line := range strings.Lines(output) {
 		rest, isNode := strings.CutPrefix(line, "NodeName=")
 		name, rest, _ := strings.Cut(rest, " ")
-		if _, listed := weights.Of[name]; listed || !isNode || !isOneNode(name) {
+		if _, listed := weights.Of[name]; listed || !isNode || !scheduler.IsOneNode(name) {
 			continue // a reason may hold a newline
 		}
 		_, rest, _ = strings.Cut(rest, " Weight=")
