@@ -1,66 +1,128 @@
 package service
 
 import (
+	"cmp"
 	"fmt"
 
+	"forewarn/internal/deliver/document"
 	"forewarn/internal/ingest/chunk"
+	"forewarn/internal/ingest/limits"
 	"forewarn/internal/ingest/repeats"
 	"forewarn/parser"
 	"forewarn/parser/stamp"
 )
 
 // IngestChunk stores concatenated msgpack entries, and keeps none of their memory.
-// chunkID is the sender's name for them, if it gives one.
-func (s *Service) IngestChunk(tag string, entries []byte, chunkID string) error {
-	key := repeats.ChunkKey(tag, entries, chunkID)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.ready(); err != nil {
+// chunkID is the sender's name for them, if it gives one. Each piece of a large chunk takes a turn of its own.
+func (s *Service) IngestChunk(tag string, entries []byte, chunkID string) (err error) {
+	key, pieces := repeats.ChunkKey(tag, entries, chunkID), 0
+	for number, piece := range chunk.Pieces(entries) {
+		// The pieces behind one that is refused may hold a warning.
+		err = cmp.Or(err, s.ingestPiece(tag, piece, repeats.PieceKey(key, number), chunkID != ""))
+		pieces++
+	}
+	if err != nil {
 		return err
 	}
-	if s.memory.Repeated(key) {
-		s.stats.DuplicateChunks++
-	} else {
-		c, err := s.decode(func(d *chunk.Decoder, now stamp.Time) (*chunk.Chunk, error) { return d.Decode(tag, entries, now) })
-		if err != nil {
-			return err
-		}
-		records, ids := s.memory.TakeChunk(tag, key, chunkID != "", c)
-		s.stats.DuplicateLines += int64(len(c.Records) - len(records))
-		if err := s.commit(records, ids); err != nil {
-			return err
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for number := range pieces {
+		s.memory.Acknowledge(repeats.PieceKey(key, number))
+	}
+	return nil
+}
+
+func (s *Service) ingestPiece(tag string, piece []byte, key document.ID, named bool) error {
+	// Only one entry, or what follows damage, can be this large. Its start is delivered as a pipeline_error.
+	piece = piece[:min(len(piece), limits.ChunkBytes)]
+	read := func(d *chunk.Decoder, now stamp.Time) (*chunk.Chunk, error) { return d.Decode(tag, piece, now) }
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	repeated := s.memory.Repeated(key)
+	if !repeated || s.pending || s.delivery == nil {
+		if err := s.ready(); err != nil {
+			if !repeated && !s.memory.Foreseen(key) {
+				s.foreseeInput(read, func(c *chunk.Chunk) { s.foresee(s.memory.RefuseChunk(tag, key, c), false) })
+			}
+			return s.notYet(err)
 		}
 	}
-	s.memory.Acknowledge(key)
-	return nil
+	if repeated {
+		s.stats.DuplicateChunks++
+		return nil
+	}
+	c, err := s.decode(read)
+	if err != nil {
+		return err
+	}
+	s.countFlaws(c)
+	batch := s.memory.TakeChunk(tag, key, named, c)
+	s.stats.DuplicateLines += int64(len(c.Records) - len(batch.Records))
+	return s.commit(batch)
 }
 
 // IngestLines stores raw syslog lines. They have no identity, so every call that succeeds makes new documents.
 // After an error, offer the same lines again.
 func (s *Service) IngestLines(source, sender string, lines []string) error {
-	key := repeats.LinesKey(source, sender, lines)
+	key, read := repeats.LinesKey(source, sender, lines), readLines(source, sender, lines)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.ready(); err != nil {
-		return err
+		if !s.takenLines[key] && !s.memory.Foreseen(key) {
+			s.foreseeInput(read, func(c *chunk.Chunk) { s.foresee(s.memory.RefuseLines(source, key, c), false) })
+		}
+		return s.notYet(err)
 	}
-	if s.takenLines[key] { // and ready has stored them by now
+	if s.takenLines[key] { // and is stored by now
 		delete(s.takenLines, key)
 		return nil
 	}
-	c, err := s.decode(func(d *chunk.Decoder, now stamp.Time) (*chunk.Chunk, error) {
-		return d.Lines(source, sender, lines, now)
-	})
+	c, err := s.decode(read)
 	if err != nil {
 		return err
 	}
-	if err = s.commit(s.memory.TakeLines(source, c)); s.pending {
+	s.countFlaws(c)
+	if err = s.commit(s.memory.TakeLines(source, key, c)); s.pending {
 		s.takenLines[key] = true
 	}
 	return err
 }
 
-// ready reports whether new input can be taken, before the pipeline sees any of it.
+// Overhear predicts from raw syslog lines that their listener must drop.
+func (s *Service) Overhear(source, sender string, lines []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.foreseeInput(readLines(source, sender, lines), func(c *chunk.Chunk) { s.foresee(c.Records, true) })
+}
+
+type reading func(*chunk.Decoder, stamp.Time) (*chunk.Chunk, error)
+
+func readLines(source, sender string, lines []string) reading {
+	return func(d *chunk.Decoder, now stamp.Time) (*chunk.Chunk, error) {
+		return d.Lines(source, sender, lines, now)
+	}
+}
+
+// foresees is false with route_only, where the warnings come from the agents that wait for these lines.
+func (s *Service) foresees() bool { return s.delivery != nil && !s.enricher.config.RouteOnly }
+
+func (s *Service) notYet(err error) error {
+	if !s.foresees() {
+		return err
+	}
+	return fmt.Errorf("%w; %w", err, ErrForeseen)
+}
+
+func (s *Service) foreseeInput(read reading, foresee func(*chunk.Chunk)) {
+	if !s.foresees() {
+		return
+	}
+	if c, err := s.decode(read); err == nil {
+		foresee(c)
+	}
+}
+
+// ready reports whether new input can be stored.
 func (s *Service) ready() error {
 	if s.delivery == nil {
 		return errClosed
@@ -73,14 +135,14 @@ func (s *Service) ready() error {
 		}
 	}
 	if err != nil {
-		s.stats.PushedBack++
+		s.pushBack()
 	}
 	s.remindOfModel()
 	return err
 }
 
 // decode falls back on leaving the lines unparsed.
-func (s *Service) decode(read func(*chunk.Decoder, stamp.Time) (*chunk.Chunk, error)) (c *chunk.Chunk, err error) {
+func (s *Service) decode(read reading) (c *chunk.Chunk, err error) {
 	now := stamp.Of(s.now())
 	if s.reportPanic(panicOf(func() { c, err = read(s.enricher.decoder, now) })) {
 		if fault := panicOf(func() { c, err = read(chunk.NewDecoder(verbatim{}), now) }); fault != nil {
@@ -92,7 +154,6 @@ func (s *Service) decode(read func(*chunk.Decoder, stamp.Time) (*chunk.Chunk, er
 		s.reminders.Error("refused a chunk, and its records are lost", "reason", err, "so_far", s.stats.Refused)
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
-	s.countFlaws(c)
 	return c, nil
 }
 

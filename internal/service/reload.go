@@ -51,7 +51,8 @@ func (s *Service) adopt(cfg *config.Config, next *enricher) error {
 	if err := cfg.Delivery.Validate(); err != nil {
 		return err
 	}
-	// A pending commit holds the changes that this takes, so the new pipeline starts with nothing unsaved.
+	// The new pipeline starts with nothing unsaved. A pending commit holds its own changes, but none holds those of refused lines.
+	s.stateOwed = s.stateOwed || s.unsaved
 	if err := next.pipeline.Restore(s.enricher.pipeline.AppendState(nil)); err != nil {
 		return err
 	}

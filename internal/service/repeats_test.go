@@ -129,3 +129,70 @@ func TestSeveralWorkers(t *testing.T) {
 	workers.Wait()
 	s.expectDocuments(20 * 50)
 }
+
+// restarted packs lines[from:to] as a tail does that began at lines[start] and counts its offsets from there.
+func restarted(nanoseconds int, lines []string, start, from, to int) []byte {
+	return located(nanoseconds, "console", lines[start:], from-start, to-start)
+}
+
+func TestLinesReadAgainWithOffsetsFromZero(t *testing.T) {
+	file := numbered("line", 100)
+	file[45], file[50], file[51], file[59], file[60] = "a torn line with no header", sameLine, sameLine, sameLine, sameLine
+	first, second := restarted(1, file, 0, 0, 30), restarted(1, file, 0, 30, 60)
+	for name, chunks := range map[string][][]byte{
+		"in order":       {first, second, restarted(2, file, 40, 40, 100)},
+		"in two chunks":  {first, second, restarted(2, file, 40, 40, 55), restarted(2, file, 40, 55, 100)},
+		"backlog last":   {first, restarted(2, file, 40, 40, 100), second},
+		"from the start": {first, second, restarted(2, file, 0, 0, 100)},
+		"twice":          {first, second, restarted(2, file, 40, 40, 80), restarted(3, file, 65, 65, 100)},
+	} {
+		for _, between := range []func(*site){(*site).crash, (*site).restart} {
+			t.Run(name, func(t *testing.T) {
+				s := newSite(t).open()
+				for _, chunk := range chunks {
+					s.ingest(chunk)
+					between(s)
+				}
+				s.expectDocuments(100)
+			})
+		}
+	}
+}
+
+func TestTwoTimesAreEnoughToKnowARepeatThatStartsInALine(t *testing.T) {
+	s, file := newSite(t).open(), live("c0-0c0s1n1", "one", "two", "three", "four", "five")
+	s.ingest(restarted(1, file, 0, 0, 4))
+	file[1] = "wo"
+	s.ingest(restarted(2, file, 1, 1, 5))
+	s.expectDocuments(6)
+}
+
+func TestEqualLinesThatAreNewAreKeptWhateverTheirOffsets(t *testing.T) {
+	flood, block := slices.Repeat([]string{sameLine}, 40), live("c0-0c0s1n1", "one", "two", "three")
+	bursts, blocks := slices.Repeat(numbered("trace", 10), 5), slices.Concat(block, []string{sameLine}, block)
+	same := append(numbered("a", 1), sameLine, numbered("b", 1)[0], sameLine)
+	for name, test := range map[string]struct {
+		file        []string
+		start, from int // of the second chunk
+	}{
+		"one line":               {flood[:2], 1, 1},
+		"a flood":                {flood, 20, 20},
+		"bursts":                 {bursts, 25, 25},
+		"at the same offset":     {same, 2, 2},
+		"a block, without start": {blocks, 0, 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, ids := newSite(t).open(), map[document.ID]bool{}
+			for _, chunk := range [][]byte{restarted(1, test.file, 0, 0, test.from), restarted(2, test.file, test.start, test.from, len(test.file))} {
+				s.ingest(chunk)
+				for _, entry := range s.events.Entries {
+					ids[entry.ID] = true
+				}
+				s.crash()
+			}
+			if s.expectDocuments(len(test.file)); len(ids) != len(test.file) {
+				t.Errorf("a store would keep %d documents", len(ids))
+			}
+		})
+	}
+}

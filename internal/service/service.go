@@ -2,7 +2,7 @@
 //
 // A nil error means that the chunk is on disk. Input that comes again, after a retry or a restart, is neither
 // fed to the predictor nor written again. Trouble with the model, the stored state or our own code costs
-// predictions and never logs.
+// predictions and never logs. Lines that must be refused for now are predicted from at once, and stored when they come again.
 package service
 
 import (
@@ -26,6 +26,9 @@ import (
 var (
 	// ErrRefused marks input that it is useless to offer again. Any other error of an Ingest method means "not yet".
 	ErrRefused = errors.New("refused")
+
+	// ErrForeseen marks a "not yet" for input that has been predicted from, so that its listener may read on.
+	ErrForeseen = errors.New("warnings go on")
 
 	errClosed = errors.New("the service is stopped")
 )
@@ -53,17 +56,26 @@ type Service struct {
 	watch    watch
 
 	// The commit in hand. It is pending from when the pipeline has seen its lines until the spool has taken it.
-	events, alerts document.Batch
-	notices        []notify.Notice
-	state          []byte
-	pending        bool
+	events  document.Batch
+	state   []byte
+	pending bool
+
+	// These go with the next commit of any kind.
+	alerts  document.Batch
+	notices []notify.Notice
+
+	unsaved       bool // refused lines have changed the state since the last checkpoint
+	stateOwed     bool // some changes are in no commit, so only a checkpoint can store them
+	opened, saved time.Time
+	holding       bool      // a sender was refused, and there has been no room since
+	heldBack      time.Time // when a sender was last made to wait
 
 	takenLines map[document.ID]bool // raw lines that went into a pending commit, and that their listener will offer again
 }
 
 // Open locks the state folder and takes up the state in it. Nothing is sent before Start.
 func Open(cfg *config.Config, log *slog.Logger) (*Service, error) {
-	s := &Service{log: log, now: time.Now, takenLines: map[document.ID]bool{}, declines: map[alert.State]int64{}}
+	s := &Service{log: log, now: time.Now, opened: time.Now(), saved: time.Now(), takenLines: map[document.ID]bool{}, declines: map[alert.State]int64{}}
 	s.reminders = throttle.New(log, time.Minute, s.clock)
 	var err error
 	if s.enricher, err = s.newEnricher(cfg); err != nil {
@@ -127,10 +139,12 @@ func (s *Service) Close(ctx context.Context) error {
 	weightsBack := s.stopWatch()
 	defer weightsBack()
 	// A commit that still cannot be stored was never acknowledged, so its sender still has it.
-	if s.finishCommit() == nil {
+	stored := s.finishCommit() == nil
+	if s.warn(); stored {
 		s.enricher.responder.MarkDrained(s.enricher.pipeline)
 		s.checkpoint()
 	}
+	s.loseAlerts()
 	err := errors.Join(s.enricher.learning.Close(), s.delivery.Close(ctx), s.enricher.close())
 	s.enricher.responder.Close(ctx)
 	s.stats.Delivery, s.delivery = s.delivery.Stats(), nil

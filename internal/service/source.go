@@ -70,7 +70,7 @@ type Process func() (out *pipeline.Output, pages []life.Failure, err error)
 
 // Commit stores records, and what process makes of them.
 func (t Turn) Commit(records []parser.Record, ids []document.ID, process Process) error {
-	return t.s.store(records, ids, process)
+	return t.s.store(records, ids, func() *pipeline.Output { return t.s.predict(records, process) })
 }
 
 // Pending reports whether the lines of a Commit that failed have reached the pipeline. If so, Ready will store them.

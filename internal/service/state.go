@@ -39,7 +39,7 @@ func (s *Service) checkpoint() {
 	err := guard.Func(func() error {
 		return s.delivery.Checkpoint(s.enricher.pipeline.AppendState(s.memory.AppendState(nil)))
 	})()
-	if err != nil {
+	if s.saved, s.unsaved, s.stateOwed = s.now(), false, err != nil; err != nil {
 		s.stats.StateErrors++
 		s.reminders.Error("cannot save node state, so the spool cannot shrink", "error", err)
 	}

@@ -20,6 +20,11 @@ type Stats struct {
 	PushedBack      int64 // calls answered with "not yet"
 	Refused         int64 // chunks past a limit
 
+	Foreseen          int64 // lines that were predicted from while they could not be stored
+	ForgottenFailures int64 // of those, the ones whose documents will lack the failure that they show
+	PagedFromMemory   int64 // notices that bypassed a spool that could not be written
+	LostAlerts        int64 // documents about alerts that no sink will get, for the same reason
+
 	Undecodable int64 // stretches of a chunk that were no entry
 	Truncated   int64 // lines cut to the limit
 	Untimed     int64 // entries with no usable time
@@ -57,7 +62,8 @@ func (s *Service) logSummary() {
 	s.log.Info("stopped", "lines", c.Lines, "unparsed", c.Unparsed, "alerts", c.Alerts,
 		"duplicate_chunks", c.DuplicateChunks, "duplicate_lines", c.DuplicateLines, "pushed_back", c.PushedBack, "refused", c.Refused,
 		"undecodable", c.Undecodable, "truncated", c.Truncated, "untimed", c.Untimed, "not_logs", c.NotLogs,
-		"model", s.enricher.modelID(), "model_errors", c.ModelErrors, "state_errors", c.StateErrors, "panics", c.Panics)
+		"model", s.enricher.modelID(), "model_errors", c.ModelErrors, "state_errors", c.StateErrors, "panics", c.Panics,
+		"foreseen", c.Foreseen, "forgotten_failures", c.ForgottenFailures, "paged_from_memory", c.PagedFromMemory, "lost_alerts", c.LostAlerts)
 }
 
 func (s *Service) countFlaws(c *chunk.Chunk) {

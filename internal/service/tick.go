@@ -64,20 +64,20 @@ func (s *Service) tick() (open bool) {
 		if s.enricher.standingBy {
 			responder.StandBy()
 		}
-		if responder.Tick(); s.pending || s.delivery.Stats().Full != nil {
-			return
+		// An alarm that is on must still be able to end.
+		if !s.holdsSendersBack() || len(responder.Stats().QuietFeeds) > 0 {
+			responder.Tick()
 		}
 		drained, ended := responder.MarkDrained(pipe), responder.Lapse(pipe)
-		if !drained && len(ended.Alerts)+len(ended.Declines) == 0 {
-			return
-		}
-		err := s.store(nil, nil, func() (*pipeline.Output, []life.Failure, error) {
+		if len(ended.Alerts)+len(ended.Declines) > 0 {
 			ended.Model = s.enricher.model
-			return &ended, nil, nil
-		})
-		if err != nil {
-			s.reminders.Error("cannot store the end of an alert until the next lines come", "error", err)
+			s.predict(nil, func() (*pipeline.Output, []life.Failure, error) { return &ended, nil, nil })
 		}
+		if drained || len(ended.Alerts)+len(ended.Declines) > 0 {
+			s.unsaved = true
+			s.commitWithoutEvents()
+		}
+		s.catchUp()
 	}))
 	return true
 }

@@ -81,9 +81,9 @@ func TestAlertsAreTheSameWhateverHappensBetweenChunks(t *testing.T) {
 	}
 }
 
-func TestAFullSpoolPushesBackBeforeThePipelineIsFed(t *testing.T) {
+func TestAFullSpoolPushesBackBeforeThePipelineIsFedOnAnEdge(t *testing.T) {
 	s := newSite(t)
-	s.setting.Delivery.MinFree = 1 << 20 * disk.GiB
+	s.setting.Delivery.MinFree, s.setting.RouteOnly = 1<<20*disk.GiB, true
 	s.open().watch(func([]parser.Record) { t.Error("the pipeline was fed") })
 	if err := s.IngestChunk("cray", packed(1, sameLine), ""); !errors.Is(err, deliver.ErrFull) || errors.Is(err, ErrRefused) {
 		t.Fatalf("got %v", err)
@@ -115,8 +115,8 @@ func TestAFailedAppendIsFinishedFirstAndOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s, fed := newSite(t).open(), 0
 			spool := filepath.Join(s.setting.StateDir, "spool")
-			s.watch(func([]parser.Record) {
-				if fed++; fed == 1 {
+			s.watch(func(records []parser.Record) {
+				if fed += len(records); fed == 1 {
 					must(t, os.Rename(spool, spool+".away"))
 				}
 			})
@@ -221,14 +221,12 @@ func TestABadReloadKeepsTheOldSettings(t *testing.T) {
 	s.expectDocuments(5)
 }
 
-func TestRefusalsAndFlawsAreCounted(t *testing.T) {
+func TestFlawsAreCounted(t *testing.T) {
 	s := newSite(t).open()
-	if err := s.IngestChunk("cray", make([]byte, limits.ChunkBytes+1), ""); !errors.Is(err, ErrRefused) {
-		t.Errorf("got %v", err)
-	}
+	s.ingest(make([]byte, limits.ChunkBytes+1))
 	s.ingest(append(packed(1, sameLine, "no header"), "\x81\xa1m\x01\x92\x05"...))
-	s.expectDocuments(3)
-	if s.logged("lines=3 unparsed=2 alerts=0 duplicate_chunks=0 duplicate_lines=0 pushed_back=0 refused=1 undecodable=1 truncated=0 untimed=0 not_logs=1") != 1 {
+	s.expectDocuments(4)
+	if s.logged("lines=4 unparsed=3 alerts=0 duplicate_chunks=0 duplicate_lines=0 pushed_back=0 refused=0 undecodable=2 truncated=0 untimed=0 not_logs=1") != 1 {
 		t.Error(s.text.String())
 	}
 	if err := s.IngestChunk("cray", packed(2, sameLine), ""); err == nil || errors.Is(err, ErrRefused) {

@@ -16,6 +16,14 @@ func ChunkKey(tag string, entries []byte, chunkID string) document.ID {
 	return xxh3.Hash128Seed(entries, xxh3.HashStringSeed(chunkID, xxh3.HashString(tag))).Bytes()
 }
 
+// PieceKey names a piece of a chunk. The first has the chunk's own name.
+func PieceKey(chunk document.ID, number int) document.ID {
+	if number == 0 {
+		return chunk
+	}
+	return xxh3.Hash128Seed(chunk[:], uint64(number)).Bytes()
+}
+
 // LinesKey names raw lines, which have no identity but their text.
 func LinesKey(source, sender string, lines []string) document.ID {
 	key := xxh3.HashString128Seed(sender, xxh3.HashString(source))
@@ -36,62 +44,85 @@ func (m *Memory) Acknowledge(key document.ID) {
 	}
 }
 
-// TakeChunk remembers a chunk that is no repeat, and returns its new records with their ids.
+// Batch is the lines of some input that are not stored yet. It is valid until the memory gives another.
+type Batch struct {
+	Records []parser.Record
+	IDs     []document.ID
+	// Foreseen is empty unless the predictor has had some of the records. Then it has a note of each, nil for the rest.
+	Foreseen []*Note
+
+	key   uint64
+	marks []uint64 // by which refused records are known when they come again
+}
+
+// TakeChunk remembers a chunk that is no repeat, and returns its new records.
 // named says that the sender gave it an id of its own.
-func (m *Memory) TakeChunk(tag string, key document.ID, named bool, c *chunk.Chunk) ([]parser.Record, []document.ID) {
+func (m *Memory) TakeChunk(tag string, key document.ID, named bool, c *chunk.Chunk) *Batch {
 	copies := m.chunks.find(key)
 	if copies.stored++; named || c.Precise {
 		copies.stored = everyCopy // no other chunk can have its key
 	}
 	m.chunks.put(key, copies)
 	m.chunks.unsaved = append(m.chunks.unsaved, key)
-	return m.identify(tag, key, copies.acknowledged, c)
+	m.identify(tag, key, xxh3.Hash128Seed(key[:], uint64(copies.acknowledged)), c, true)
+	m.readings.keep()
+	return m.foreseen.recall(&m.batch)
 }
 
 // TakeLines gives raw lines ids that no others have.
-func (m *Memory) TakeLines(source string, c *chunk.Chunk) ([]parser.Record, []document.ID) {
-	var key document.ID
-	_, _ = rand.Read(key[:]) // never fails
-	return m.identify(source, key, 0, c)
+func (m *Memory) TakeLines(source string, key document.ID, c *chunk.Chunk) *Batch {
+	var unique document.ID
+	_, _ = rand.Read(unique[:]) // never fails
+	m.identify(source, key, xxh3.Hash128(unique[:]), c, true)
+	return m.foreseen.recall(&m.batch)
 }
 
-// identify leaves out tail's second reading of a line. The ids are valid until its next call.
+// identify fills the batch, and leaves out tail's second reading of a line. Only lines that are being stored are remembered.
 //
 // A dated line that tail located is named by its file, offset, text and time, whatever chunk it comes in.
-// Any other is named by its chunk, by which copy of that chunk this is, and by its place in it.
+// Any other is named by base, which stands for one copy of its chunk, and by its place in that.
 // An undated line could well recur at the same offset after a rotation, so it counts as read before only
 // when the line before it does too.
-func (m *Memory) identify(tag string, key document.ID, copyNumber uint32, c *chunk.Chunk) ([]parser.Record, []document.ID) {
-	records, tagHash := c.Records[:0], xxh3.HashString(tag)
-	m.ids = m.ids[:0]
-	base := xxh3.Hash128Seed(key[:], uint64(copyNumber))
-	var previous chunk.Origin
+func (m *Memory) identify(tag string, key document.ID, base xxh3.Uint128, c *chunk.Chunk, storing bool) {
+	b, tagHash := &m.batch, xxh3.HashString(tag)
+	*b = Batch{Records: c.Records[:0], IDs: b.IDs[:0], key: shortKey(key), marks: b.marks[:0]}
+	m.readings.place(tagHash, c)
+	marked := !storing || m.Awaits()
 	var reread bool
 	for i := range c.Records {
-		record, origin := &c.Records[i], c.Origins[i]
+		record, origin, spot := &c.Records[i], &c.Origins[i], m.readings.spots[i]
 		id := xxh3.Uint128{Hi: base.Hi, Lo: base.Lo + uint64(i)}
-		// Multiline filters give several records one offset, which then tells nothing.
-		if origin.File == "" || origin.Offset == previous.Offset && origin.File == previous.File {
+		place := b.key + uint64(i)
+		if spot.run == nowhere {
 			reread = false
 		} else {
-			located := xxh3.HashString128Seed(origin.Record, tagHash)
-			if !record.Undated {
+			located, run := xxh3.HashString128Seed(origin.Record, tagHash), &m.readings.runs[spot.run]
+			if place = located.Lo; !record.Undated {
 				located.Lo += uint64(record.Time)
+			}
+			var seen bool
+			if storing {
+				seen = m.lines.add(origin.File, origin.Offset, located.Lo)
+			} else {
+				seen = m.lines.has(origin.File, origin.Offset, located.Lo)
+			}
+			if !record.Undated && !seen { // or the store would take a new line for the old one
 				id = located
 			}
-			seen := m.lines.add(origin.File, origin.Offset, located.Lo)
-			reread = seen && (reread || !record.Undated)
+			reread = seen && !run.doubtful && (reread || !record.Undated) || run.repeats(int(spot.index))
 		}
-		if previous = origin; reread {
+		if reread {
 			continue
 		}
-		if records = records[:len(records)+1]; len(records) <= i {
-			records[len(records)-1] = *record
+		if marked {
+			b.marks = append(b.marks, markOf(record, place))
+		}
+		if b.Records = b.Records[:len(b.Records)+1]; len(b.Records) <= i {
+			b.Records[len(b.Records)-1] = *record
 		}
 		var name document.ID
 		binary.BigEndian.PutUint64(name[:], id.Hi)
 		binary.BigEndian.PutUint64(name[8:], id.Lo)
-		m.ids = append(m.ids, name)
+		b.IDs = append(b.IDs, name)
 	}
-	return records, m.ids
 }

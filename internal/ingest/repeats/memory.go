@@ -1,11 +1,9 @@
 // Package repeats knows the input that was stored lately, so that what comes again, after a retry or a restart, is
-// neither fed to the predictor nor written again. It also gives each line the id of its document.
+// neither fed to the predictor nor written again. It also knows the lines that the predictor has had and the spool
+// has not, and gives each line the id of its document.
 package repeats
 
 import (
-	"encoding/binary"
-	"errors"
-	"fmt"
 	"math"
 	"strings"
 
@@ -21,9 +19,11 @@ const (
 
 // Memory serves one goroutine. The zero value knows nothing.
 type Memory struct {
-	chunks chunkMemory
-	lines  lineMemory
-	ids    []document.ID
+	chunks   chunkMemory
+	lines    lineMemory
+	readings readingMemory
+	foreseen foreseenMemory
+	batch    Batch
 }
 
 // copies counts the chunks with one key.
@@ -74,9 +74,13 @@ type generation struct {
 	lastEnd  *uint64
 }
 
+func (m *lineMemory) has(file string, offset, mark uint64) bool {
+	return m.young.has(file, offset, mark) || m.old.has(file, offset, mark)
+}
+
 // add remembers a line, and reports whether it was known.
 func (m *lineMemory) add(file string, offset, mark uint64) (known bool) {
-	if m.young.has(file, offset, mark) || m.old.has(file, offset, mark) {
+	if m.has(file, offset, mark) {
 		return true
 	}
 	m.put(mark)
@@ -119,79 +123,4 @@ func (g *generation) has(file string, offset, mark uint64) bool {
 	}
 	_, found := g.index[mark]
 	return found
-}
-
-// memoryVersion is the first byte of a stored state. Then come a count and that many chunks, a count and that many
-// lines, and the pipeline's own state.
-const memoryVersion = 1
-
-const storedChunkSize, storedLineSize = len(document.ID{}) + 4, 8
-
-// AppendChanges appends what was learned since its last call.
-func (m *Memory) AppendChanges(buf []byte) []byte {
-	buf = appendCount(append(buf, memoryVersion), len(m.chunks.unsaved))
-	for _, key := range m.chunks.unsaved {
-		buf = appendChunk(buf, key, m.chunks.find(key))
-	}
-	buf = appendMarks(appendCount(buf, len(m.lines.unsaved)), m.lines.unsaved)
-	m.chunks.unsaved, m.lines.unsaved = m.chunks.unsaved[:0], m.lines.unsaved[:0]
-	return buf
-}
-
-// AppendState appends all that is known, oldest first.
-func (m *Memory) AppendState(buf []byte) []byte {
-	buf = appendCount(append(buf, memoryVersion), len(m.chunks.old)+len(m.chunks.young))
-	for _, chunks := range []map[document.ID]copies{m.chunks.old, m.chunks.young} {
-		for key, c := range chunks {
-			buf = appendChunk(buf, key, c)
-		}
-	}
-	old, young := m.lines.old.marks, m.lines.young.marks
-	return appendMarks(appendMarks(appendCount(buf, len(old)+len(young)), old), young)
-}
-
-func appendCount(buf []byte, count int) []byte {
-	return binary.LittleEndian.AppendUint32(buf, uint32(count))
-}
-
-func appendChunk(buf []byte, key document.ID, c copies) []byte {
-	return binary.LittleEndian.AppendUint32(append(buf, key[:]...), c.stored)
-}
-
-func appendMarks(buf []byte, marks []uint64) []byte {
-	for _, mark := range marks {
-		buf = binary.LittleEndian.AppendUint64(buf, mark)
-	}
-	return buf
-}
-
-// Restore takes up what AppendState or AppendChanges wrote, and returns what follows it.
-func (m *Memory) Restore(data []byte) (rest []byte, err error) {
-	if data[0] != memoryVersion {
-		return nil, fmt.Errorf("it has format %d and this release reads format %d", data[0], memoryVersion)
-	}
-	chunks, rest, chunksOK := cutCounted(data[1:], storedChunkSize)
-	lines, rest, linesOK := cutCounted(rest, storedLineSize)
-	if !chunksOK || !linesOK {
-		return nil, errors.New("it is cut short")
-	}
-	for ; len(chunks) > 0; chunks = chunks[storedChunkSize:] {
-		m.chunks.put(document.ID(chunks), copies{stored: binary.LittleEndian.Uint32(chunks[len(document.ID{}):])})
-	}
-	for ; len(lines) > 0; lines = lines[storedLineSize:] {
-		m.lines.put(binary.LittleEndian.Uint64(lines))
-		m.lines.young.restored = true
-	}
-	return rest, nil
-}
-
-func cutCounted(data []byte, itemSize int) (items, rest []byte, ok bool) {
-	if len(data) < 4 {
-		return nil, nil, false
-	}
-	size, data := int(binary.LittleEndian.Uint32(data))*itemSize, data[4:]
-	if size > len(data) {
-		return nil, nil, false
-	}
-	return data[:size], data[size:], true
 }
