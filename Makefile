@@ -30,7 +30,7 @@ EDGE := bin/forewarn bin/out_forewarn.so
 FULL := bin/forewarn-tf bin/out_forewarn_tf.so
 RACE := bin/forewarn-race bin/out_forewarn_race.a
 
-.PHONY: build demo demo-live test faults bench lint starter clean $(EDGE) $(FULL) $(RACE)
+.PHONY: build demo demo-live test faults fuzz bench lint starter clean $(EDGE) $(FULL) $(RACE)
 
 build: $(EDGE) $(if $(HAVE_TENSORFLOW),$(FULL))
 ifeq ($(HAVE_TENSORFLOW),)
@@ -79,6 +79,10 @@ test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_DEBIAN)
 # A million lines through 50 faults, three times. It needs FLUENT_BIT; SEED chooses other faults.
 faults: .deps/opensearch/.installed
 	go test -count 1 -timeout 2h -v ./test/faults -full -seed $(or $(SEED),1)
+
+# Every fuzz target in turn, or those that FUZZ matches. FUZZMEMORY caps each process, in MiB.
+fuzz:
+	.ci/fuzz $(or $(FUZZTIME),10m) $(or $(FUZZMEMORY),2048) '$(or $(FUZZ),.)'
 
 # Run it on an idle machine. Rows that need FLUENT_BIT or the shared data are skipped without them.
 # libtensorflow is faster on these graphs without oneDNN.
