@@ -50,3 +50,16 @@ func TestMadeUpHostsPushNoRealNodeOut(t *testing.T) {
 		t.Errorf("alerts %q, %d nodes followed, %d unwatched", got, followed, unwatched)
 	}
 }
+
+func TestNodesThatFailAgainAndAgainCostNoMoreEachTime(t *testing.T) {
+	var lines []string
+	for i := range 60 {
+		lines = append(lines, slurmSays(float64(1400*i), "error: Nodes cn[001-100] not responding, setting DOWN"),
+			slurmSays(float64(1400*i+700), "Node cn[001-100] now responding"))
+	}
+	records, failures := parse(t, lines...), 0
+	allocations := testing.AllocsPerRun(1, func() { failures = len(failuresOf(t, records)) })
+	if failures != 6000 || allocations > 12*6000 {
+		t.Errorf("%d failures took %.0f allocations", failures, allocations)
+	}
+}

@@ -23,8 +23,8 @@ import (
 var ErrTooLarge = fmt.Errorf("a chunk may hold %d MiB and %d records: have the sender make smaller ones",
 	limits.ChunkBytes>>20, limits.ChunkRecords)
 
-// maxSources bounds the files and tags whose last time is remembered. A machine has one console file a node.
-const maxSources = 1 << 17
+// These bound the files and tags whose last time is remembered, and their names. A machine has one console file a node.
+const maxSources, maxSourceBytes = 1 << 17, 32 << 20
 
 // Past straysApart values that are no entry, a run of them makes one record, or each byte could make a document.
 const straysApart, strayRunBytes = 64, 32 << 10
@@ -57,15 +57,16 @@ type Origin struct {
 
 // Decoder serves one goroutine.
 type Decoder struct {
-	parser  LineParser
-	sources map[sourceName]*parser.Source
-	entries []byte // the chunk's copy, which its records point into
-	chunk   Chunk
-	entry   entry
-	known   known
-	found   fields.Found
-	line    fields.Line
-	extras  extras
+	parser      LineParser
+	sources     map[sourceName]*parser.Source
+	sourceBytes int
+	entries     []byte // the chunk's copy, which its records point into
+	chunk       Chunk
+	entry       entry
+	known       known
+	found       fields.Found
+	line        fields.Line
+	extras      extras
 
 	lastTag, lastFile string
 	lastSource        *parser.Source
@@ -91,7 +92,7 @@ func (d *Decoder) Decode(tag string, entries []byte, now stamp.Time) (*Chunk, er
 		return nil, ErrTooLarge
 	}
 	d.reset()
-	d.entries = append(d.entries[:0], entries...)
+	d.entries = append(emptied(d.entries), entries...)
 	d.reserve(min(len(entries), usualChunkBytes) / usualEntryBytes)
 	for data := d.entries; len(data) > 0; {
 		if len(d.chunk.Records) == limits.ChunkRecords {
@@ -133,6 +134,14 @@ func (d *Decoder) reset() {
 	d.extras.reset()
 	d.known.numbers = d.known.numbers[:0]
 	d.entry.fields, d.lastSource = d.entry.fields[:0], nil // their strings are about to be overwritten
+}
+
+// emptied returns a buffer to use again, unless a giant entry has stretched it.
+func emptied(buffer []byte) []byte {
+	if cap(buffer) > 4*limits.PieceBytes {
+		return nil
+	}
+	return buffer[:0]
 }
 
 // reserve spares the first chunks the many copies of growing a record at a time.
@@ -254,9 +263,11 @@ func (d *Decoder) findSource(tag, file string) *parser.Source {
 	name := sourceName{tag[:min(len(tag), longestPath)], file[:min(len(file), longestPath)]}
 	src := d.sources[name]
 	if src == nil {
-		if len(d.sources) == maxSources {
+		if len(d.sources) == maxSources || d.sourceBytes > maxSourceBytes {
 			clear(d.sources)
+			d.sourceBytes = 0
 		}
+		d.sourceBytes += len(name.tag) + len(name.file)
 		name = sourceName{strings.Clone(name.tag), strings.Clone(name.file)}
 		src = new(parser.NewSource(cmp.Or(name.file, name.tag)))
 		d.sources[name] = src

@@ -9,6 +9,7 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"forewarn/internal/deliver/document"
+	"forewarn/internal/ingest/limits"
 )
 
 // maxDepth keeps a value well inside a store's limit of 20 levels. What lies deeper is kept as base64.
@@ -30,7 +31,7 @@ type place struct {
 	start         []byte // the JSON key and its colon
 }
 
-func (x *extras) reset() { x.extra, x.original = x.extra[:0], x.original[:0] }
+func (x *extras) reset() { x.extra, x.original = emptied(x.extra), emptied(x.original) }
 
 // forgetKeys is called when a record's keys are not those of the one before.
 func (x *extras) forgetKeys() { x.places = x.places[:0] }
@@ -107,7 +108,7 @@ func (x *extras) appendValue(dst, data []byte, depth int) (out, rest []byte) {
 		return document.AppendString(dst, text), rest
 	}
 	switch kind := msgp.NextType(data); {
-	case kind == msgp.MapType && depth < maxDepth:
+	case kind == msgp.MapType && depth < maxDepth && !isWide(data):
 		return x.appendMap(dst, data, depth)
 	case kind == msgp.ArrayType && depth < maxDepth:
 		return x.appendArray(dst, data, depth)
@@ -117,6 +118,12 @@ func (x *extras) appendValue(dst, data []byte, depth int) (out, rest []byte) {
 		return out, rest
 	}
 	return appendBase64(dst, value), rest
+}
+
+// isWide reports whether a map has more keys than any store would map, so that it too is kept as base64.
+func isWide(object []byte) bool {
+	count, _, _ := msgp.ReadMapHeaderBytes(object)
+	return count > limits.Fields
 }
 
 func (x *extras) appendMap(dst, data []byte, depth int) (out, rest []byte) {

@@ -2,8 +2,11 @@ package chunk
 
 import (
 	"bytes"
+	"encoding/base64"
 	"strings"
 	"testing"
+
+	"github.com/tinylib/msgp/msgp"
 
 	"forewarn/internal/ingest/limits"
 )
@@ -40,5 +43,14 @@ func TestPiecesDecodeAsTheWholeWould(t *testing.T) {
 		if pieces != test.pieces || records != test.records || undecodable != test.undecodable || !bytes.Equal(joined, []byte(test.entries)) {
 			t.Errorf("%s: %d pieces of %d bytes in all, with %d records, %d undecodable", name, pieces, len(joined), records, undecodable)
 		}
+	}
+}
+
+func TestAMapOfTooManyKeysIsKeptAsBase64(t *testing.T) {
+	wide := msgp.AppendMapHeader(nil, limits.Fields+1)
+	wide = append(wide, strings.Repeat("\xa0\x01", limits.Fields+1)...)
+	c := decode(t, "tag", entryOf("log", consoleLine, "wide", raw(wide)), 1)
+	if want := `"wide":"` + base64.StdEncoding.EncodeToString(wide) + `"`; c.Records[0].Extra != want {
+		t.Errorf("got %.80s", c.Records[0].Extra)
 	}
 }

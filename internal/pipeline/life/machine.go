@@ -20,6 +20,10 @@ type Machine struct {
 	doubts  []doubt
 	changes []Change
 	quoted  string // the last line that was kept as evidence
+
+	// Every mark has its whole timeline reviewed, so a review allocates only for what has changed.
+	told   []told
+	before []Failure
 }
 
 const (
@@ -176,7 +180,7 @@ func (m *Machine) sheds(set int, first, last, beyond slot) bool {
 // It returns the times of the boots that no end came before.
 func (m *Machine) review(node string, t *Timeline) (unexplained []stamp.Time) {
 	t.marksSaved = false // whatever changes a mark has it reviewed
-	s := story{machine: m, timeline: t}
+	s := story{machine: m, timeline: t, failures: m.told[:0]}
 	for i := range t.marks {
 		filed := &t.marks[i]
 		filed.idle = false
@@ -185,8 +189,9 @@ func (m *Machine) review(node string, t *Timeline) (unexplained []stamp.Time) {
 	}
 	m.keepDoubts(node, t, s.doubts)
 
-	before := t.failures
-	t.failures = nil
+	m.told, m.before = s.failures, append(m.before[:0], t.failures...)
+	before := m.before
+	t.failures = t.failures[:0]
 	for _, now := range s.failures {
 		now.Node = node
 		var was *Failure
@@ -194,15 +199,17 @@ func (m *Machine) review(node string, t *Timeline) (unexplained []stamp.Time) {
 			if was == nil && before[0].Time >= now.Time {
 				was = &before[0]
 			} else {
-				m.changes = append(m.changes, Change{Was: &before[0]})
+				m.changes = append(m.changes, Change{Was: new(before[0])})
 			}
 		}
-		if t.failures = append(t.failures, now.Failure); was == nil || !was.sameAs(&now.Failure) {
-			m.changes = append(m.changes, Change{was, &now.Failure})
+		if t.failures = append(t.failures, now.Failure); was == nil {
+			m.changes = append(m.changes, Change{Now: new(now.Failure)})
+		} else if !was.sameAs(&now.Failure) {
+			m.changes = append(m.changes, Change{new(*was), new(now.Failure)})
 		}
 	}
 	for i := range before {
-		m.changes = append(m.changes, Change{Was: &before[i]})
+		m.changes = append(m.changes, Change{Was: new(before[i])})
 	}
 	return s.boots
 }

@@ -288,7 +288,7 @@ func (m *Machine) Merge(node string, t, other *Timeline) {
 	m.reviewQuietly(node, t)
 }
 
-// Failures returns those that the timeline still holds, in time order.
+// Failures returns those that the timeline still holds, in time order. They are valid until it takes another line.
 func (t *Timeline) Failures() []Failure { return t.failures }
 
 // Convict takes another's word that the boot at a time followed a crash.
