@@ -2,6 +2,9 @@ module forewarn
 
 go 1.26.8
 
+// A multipath listener takes no socket filter, which peer.Hold needs.
+godebug multipathtcp=0
+
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/fluent/fluent-bit-go v0.0.0-20230731091245-a7a013e2473c
@@ -12,6 +15,7 @@ require (
 	github.com/google/renameio/v2 v2.0.2
 	github.com/influxdata/go-syslog/v3 v3.0.0
 	github.com/klauspost/compress v1.21.0
+	github.com/mdlayher/netlink v1.11.2
 	github.com/prometheus/client_golang v1.25.0
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
@@ -38,6 +42,7 @@ require (
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/klauspost/cpuid/v2 v2.2.10 // indirect
+	github.com/mdlayher/socket v0.6.0 // indirect
 	github.com/munnerz/goautoneg v0.0.0-20191010083416-a7dc8b61c822 // indirect
 	github.com/philhofer/fwd v1.2.0 // indirect
 	github.com/pierrec/lz4/v4 v4.1.33 // indirect

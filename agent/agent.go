@@ -34,13 +34,16 @@ func Run(ctx context.Context, path string, cfg *config.Config, log *slog.Logger)
 	if err != nil {
 		return err
 	}
-	s := &sidecar{config: cfg, service: core, listeners: listen.New(core, log), log: log}
+	s := &sidecar{config: cfg, service: core, unverified: &unverifiedLogs{service: core}, log: log}
+	s.unverified.config.Store(cfg)
+	s.listeners = listen.New(core, s.unverified, log)
 	s.monitor = status.NewMonitor(core, log, s.measure)
 	core.Start()
 	learner := learner{log: log}
 	defer learner.close()
 	if err = s.listeners.Apply(cfg.Listen, func() error { return s.joinGroup(cfg) }); err == nil {
 		s.applyMonitor() // last, so that /readyz never answers before logs are taken
+		s.monitor.Attend(cfg.StateFolder())
 	}
 	for err == nil && stopping.Err() == nil {
 		learner.apply(stopping, s.config)
@@ -68,12 +71,13 @@ func LoadConfig(path string) (*config.Config, error) {
 
 // sidecar is a running agent.
 type sidecar struct {
-	config    *config.Config
-	service   *service.Service
-	listeners *listen.Listeners
-	consumer  atomic.Pointer[kafka.Consumer] // nil unless a topic is read
-	monitor   *monitor.Monitor
-	log       *slog.Logger
+	config     *config.Config
+	service    *service.Service
+	listeners  *listen.Listeners
+	unverified *unverifiedLogs
+	consumer   atomic.Pointer[kafka.Consumer] // nil unless a topic is read
+	monitor    *monitor.Monitor
+	log        *slog.Logger
 }
 
 func (s *sidecar) reload(path string) error {
@@ -89,6 +93,7 @@ func (s *sidecar) reload(path string) error {
 	}
 	if err == nil {
 		s.config = cfg
+		s.unverified.config.Store(cfg)
 		s.applyMonitor()
 	}
 	return err

@@ -13,17 +13,19 @@ type Stats struct {
 	Chunks      int64 // Forward chunks stored
 	SyslogLines int64 // stored
 
-	HeldBack        int64 // times that a sender had to wait for the service
-	IgnoredSignals  int64 // Forward messages of metrics or traces
-	TruncatedLines  int64 // syslog messages cut to limits.LineBytes
-	DroppedLines    int64 // UDP messages for which there was no room, and syslog that could not be stored
-	DeniedSenders   int64 // connections and datagrams from outside allowed_senders
-	FailedHandshake int64 // TLS or the shared key
-	TooManyClients  int64 // connections past limits.Connections
-	TooLarge        int64 // messages past a limit on size or nesting
-	Stalled         int64 // connections that stopped in the middle of a message
-	Refused         int64 // messages that were malformed or cut short, or that could not be stored
-	Panics          int64
+	HeldBack          int64 // times that a sender had to wait for the service
+	IgnoredSignals    int64 // Forward messages of metrics or traces
+	UnverifiedSenders int64 // connections and datagrams from a user of this host who could not be told
+	TruncatedLines    int64 // syslog messages cut to limits.LineBytes
+	DroppedLines      int64 // UDP messages for which there was no room, and syslog that could not be stored
+	DeniedSenders     int64 // connections and datagrams from outside allowed_senders
+	DeniedUsers       int64 // likewise, from users of this host who may not send
+	FailedHandshake   int64 // TLS or the shared key
+	TooManyClients    int64 // connections past limits.Connections
+	TooLarge          int64 // messages past a limit on size or nesting
+	Stalled           int64 // connections that stopped in the middle of a message
+	Refused           int64 // messages that were malformed or cut short, or that could not be stored
+	Panics            int64
 }
 
 // counts keeps the Stats, and logs the troubles among them.
@@ -60,8 +62,9 @@ func (l Stats) Measure(s metrics.Scrape) {
 	s.Counter("listener_waits", "Times that a sender was held back.", l.HeldBack)
 	s.Counter("listener_dropped_lines", "Syslog lines that were lost for want of room.", l.DroppedLines)
 	s.Counter("listener_truncated_lines", "Syslog lines that were cut to the limit.", l.TruncatedLines)
+	s.Counter("listener_unverified_senders", "Connections and datagrams of an unknown user of this host, which are stored but predict nothing.", l.UnverifiedSenders)
 	s.Counters("listener_refusals", "Connections and messages that were turned away.", "reason", map[string]int64{
-		"denied_sender": l.DeniedSenders, "handshake": l.FailedHandshake, "too_many_clients": l.TooManyClients, "too_large": l.TooLarge,
+		"denied_sender": l.DeniedSenders, "denied_user": l.DeniedUsers, "handshake": l.FailedHandshake, "too_many_clients": l.TooManyClients, "too_large": l.TooLarge,
 		"stalled": l.Stalled, "malformed": l.Refused, "not_logs": l.IgnoredSignals, "fault": l.Panics,
 	})
 }

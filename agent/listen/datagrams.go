@@ -21,12 +21,19 @@ const (
 // datagramSocket reads UDP syslog. A sender cannot be held back, so reading never waits for storing.
 type datagramSocket struct {
 	*net.UDPConn
-	listener *listener
+	listener   *listener
+	unverified *Listeners
 
 	mu      sync.Mutex
-	queue   map[netip.Addr][]string
+	queue   map[origin][]string
 	bytes   int // in the queue, and being stored
 	storing bool
+}
+
+// origin is what the lines that are stored together have in common.
+type origin struct {
+	sender   netip.Addr
+	standing standing
 }
 
 func listenDatagrams(l *listener) (socket, error) {
@@ -39,7 +46,7 @@ func listenDatagrams(l *listener) (socket, error) {
 		return nil, err
 	}
 	_ = conn.SetReadBuffer(receiveBufferBytes) // a smaller one works too, and its overflows are counted
-	return &datagramSocket{UDPConn: conn, listener: l, queue: map[netip.Addr][]string{}}, nil
+	return &datagramSocket{UDPConn: conn, listener: l, unverified: l.all.forUnverified(), queue: map[origin][]string{}}, nil
 }
 
 func (s *datagramSocket) address() net.Addr { return s.LocalAddr() }
@@ -47,6 +54,7 @@ func (s *datagramSocket) address() net.Addr { return s.LocalAddr() }
 func (s *datagramSocket) serve() {
 	a := s.listener.all
 	overflows := watchOverflows(s.UDPConn)
+	owners, ours := new(recentOwners), s.LocalAddr().(*net.UDPAddr).AddrPort()
 	datagram, control := make([]byte, 1<<16), make([]byte, 64)
 	for {
 		size, controlSize, _, remote, err := s.ReadMsgUDPAddrPort(datagram, control)
@@ -60,17 +68,23 @@ func (s *datagramSocket) serve() {
 		if lost := overflows.since(control[:controlSize]); lost > 0 {
 			a.counts.warn(&a.counts.stats.DroppedLines, lost, "the kernel dropped UDP syslog; raise net.core.rmem_max, or send over TCP")
 		}
-		sender := senderOf(remote)
-		if !s.listener.rules.Load().Allows(sender) {
+		sender, rules := senderOf(remote), s.listener.rules.Load()
+		if !rules.Allows(sender) {
 			a.deny(sender.String())
-		} else if line := trimMessage(string(datagram[:size])); line != "" && !s.enqueue(sender, line, size+lineOverhead) {
+			continue
+		}
+		owner := owners.of(rules, remote, ours)
+		if s.listener.report(owner); owner.standing == refused {
+			continue
+		}
+		if line := trimMessage(string(datagram[:size])); line != "" && !s.enqueue(origin{sender, owner.standing}, line, size+lineOverhead) {
 			a.counts.warn(&a.counts.stats.DroppedLines, 1, "dropped UDP syslog that could not be stored in time; TCP senders would wait instead",
 				"sender", sender)
 		}
 	}
 }
 
-func (s *datagramSocket) enqueue(sender netip.Addr, line string, cost int) bool {
+func (s *datagramSocket) enqueue(from origin, line string, cost int) bool {
 	a := s.listener.all
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -78,7 +92,7 @@ func (s *datagramSocket) enqueue(sender netip.Addr, line string, cost int) bool 
 		return false
 	}
 	s.bytes += cost
-	s.queue[sender] = append(s.queue[sender], line)
+	s.queue[from] = append(s.queue[from], line)
 	if !s.storing {
 		s.storing = true
 		a.running.Go(s.storeQueue)
@@ -92,11 +106,11 @@ func (s *datagramSocket) storeQueue() {
 		time.Sleep(bounded.GatherTime)
 		s.mu.Lock()
 		batch, bytes := s.queue, s.bytes
-		s.queue = map[netip.Addr][]string{}
+		s.queue = map[origin][]string{}
 		s.mu.Unlock()
 
-		for sender, lines := range batch {
-			s.store(sender.String(), lines)
+		for from, lines := range batch {
+			s.store(from, lines)
 		}
 
 		s.mu.Lock()
@@ -107,7 +121,11 @@ func (s *datagramSocket) storeQueue() {
 	}
 }
 
-func (s *datagramSocket) store(sender string, lines []string) {
-	defer s.listener.all.contain(sender)
-	s.listener.all.storeLines(sender, lines)
+func (s *datagramSocket) store(from origin, lines []string) {
+	a, sender := s.listener.all, from.sender.String()
+	if from.standing == unverified {
+		a = s.unverified
+	}
+	defer a.contain(sender)
+	a.storeLines(sender, lines)
 }

@@ -130,13 +130,14 @@ func newTranscript(t testing.TB, title string) *transcript {
 type fixture struct {
 	*Listeners
 	*store
-	logged *transcript
+	unbelieved *store
+	logged     *transcript
 }
 
 func startAgent(t *testing.T, settings endpoint.Settings, adjust ...func(*Listeners)) fixture {
 	t.Helper()
-	f := fixture{store: new(store), logged: newTranscript(t, "the agent's log")}
-	f.Listeners = New(f.store, slog.New(slog.NewTextHandler(f.logged, nil)))
+	f := fixture{store: new(store), unbelieved: new(store), logged: newTranscript(t, "the agent's log")}
+	f.Listeners = New(f.store, f.unbelieved, slog.New(slog.NewTextHandler(f.logged, nil)))
 	for _, change := range adjust {
 		change(f.Listeners)
 	}

@@ -50,7 +50,7 @@ func (a *Listeners) listen(e *endpoint.Endpoint) (l *listener, err error) {
 	if e.Network == "udp" {
 		l.socket, err = listenDatagrams(l)
 	} else {
-		l.socket, err = listenConnections(l)
+		l.socket, err = screenConnections(l)
 	}
 	return l, err
 }

@@ -23,28 +23,32 @@ const bufferBytes = 256 << 20
 
 // Listeners are all the sockets of an agent. Apply and Close must not be called at the same time.
 type Listeners struct {
-	ingester Ingester
-	log      *slog.Logger
-	counts   *counts
-	budget   *bounded.Budget
+	ingester   Ingester
+	unverified Ingester
+	log        *slog.Logger
+	counts     *counts
+	budget     *bounded.Budget
 
 	timeouts       bounded.Timeouts
 	maxConnections int
 	maxQueueBytes  int
 
 	listeners []*listener
-	running   sync.WaitGroup
+	running   *sync.WaitGroup
 	abandoned context.Context // done when senders may be held no longer
 	abandon   context.CancelFunc
 }
 
-// New returns a set that listens nowhere until Apply.
-func New(ingester Ingester, log *slog.Logger) *Listeners {
+// New returns a set that listens nowhere until Apply. unverified gets the logs of senders on this host whose user
+// cannot be told, and must not act on them.
+func New(ingester, unverified Ingester, log *slog.Logger) *Listeners {
 	a := &Listeners{
-		ingester: ingester,
-		log:      log,
-		counts:   &counts{log: throttle.New(log, 10*time.Second, time.Now)},
-		budget:   bounded.NewBudget(bufferBytes),
+		ingester:   ingester,
+		unverified: unverified,
+		running:    new(sync.WaitGroup),
+		log:        log,
+		counts:     &counts{log: throttle.New(log, 10*time.Second, time.Now)},
+		budget:     bounded.NewBudget(bufferBytes),
 		// Idle is long because some clients lose the first record that they write to a closed connection.
 		timeouts:       bounded.Timeouts{Handshake: 10 * time.Second, Message: time.Minute, Idle: 24 * time.Hour},
 		maxConnections: limits.Connections,

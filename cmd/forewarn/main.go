@@ -34,6 +34,7 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		evaluateCommand(),
 		watchlistCommand(),
 		agentCommand(),
+		statusCommand(),
 		learnCommand(),
 		modelCommand(),
 		checkCommand(),

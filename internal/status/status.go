@@ -3,11 +3,13 @@
 package status
 
 import (
+	"bytes"
 	"embed"
 	"encoding/json"
 	"io/fs"
 	"log/slog"
 	"net/http"
+	"regexp"
 	"time"
 
 	"forewarn/internal/pipeline"
@@ -28,16 +30,26 @@ type Source interface {
 	Watchlist() service.Watchlist
 }
 
+// Summary is the answer of /api/v1/status, for its clients to decode.
+type Summary = summary
+
 // NewMonitor returns a monitor of source that listens nowhere yet. moreMetrics may be nil.
 func NewMonitor(source Source, log *slog.Logger, moreMetrics func(metrics.Scrape)) *monitor.Monitor {
-	return monitor.New(newHandler(newReader(source, time.Now), moreMetrics), log)
+	var m *monitor.Monitor
+	m = monitor.New(newHandler(newReader(source, time.Now), func(s metrics.Scrape) {
+		s.Counter("monitor_refusals", "Requests for the page or the API that were turned away.", m.Refusals())
+		if moreMetrics != nil {
+			moreMetrics(s)
+		}
+	}), log)
+	return m
 }
 
 func newHandler(r *reader, moreMetrics func(metrics.Scrape)) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", metrics.Handler(r.overview, moreMetrics))
-	mux.Handle("GET /healthz", r.probe(func(p problem) bool { return p.Severity == critical }))
-	mux.Handle("GET /readyz", r.probe(func(p problem) bool { return p.Kind == spoolFull }))
+	mux.Handle("GET /healthz", discreet(r.probe(func(p problem) bool { return p.Severity == critical })))
+	mux.Handle("GET /readyz", discreet(r.probe(func(p problem) bool { return p.Kind == spoolFull })))
 	mux.Handle("GET /api/v1/status", answer(func(*http.Request) (*summary, error) { return r.summary() }))
 	mux.Handle("GET /api/v1/nodes", answer(func(*http.Request) (*machine, error) { return r.machine() }))
 	mux.Handle("GET /api/v1/node", answer(func(q *http.Request) (*timeline, error) { return r.timeline(q.URL.Query().Get("name")) }))
@@ -60,4 +72,25 @@ func answer[T any](find func(*http.Request) (*T, error)) http.HandlerFunc {
 			_ = json.NewEncoder(w).Encode(found) // fails only when the client has gone
 		}
 	}
+}
+
+// discreet keeps a health check's verdict and kinds of problem for anyone, and its details, which can quote a log line
+// or name a job, for those who may read the page.
+func discreet(probe http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, q *http.Request) {
+		if !monitor.AskerOf(q).Reader {
+			w = kindsOnly{w}
+		}
+		probe.ServeHTTP(w, q)
+	}
+}
+
+var verdictOrKind = regexp.MustCompile(`\A(ok|failing)|(?m)^(critical|warning) [a-z_]+:`)
+
+// kindsOnly takes a health check's whole answer in one Write.
+type kindsOnly struct{ http.ResponseWriter }
+
+func (w kindsOnly) Write(answer []byte) (int, error) {
+	_, err := w.ResponseWriter.Write(append(bytes.Join(verdictOrKind.FindAll(answer, -1), []byte("\n")), '\n'))
+	return len(answer), err
 }

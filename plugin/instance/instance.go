@@ -54,7 +54,9 @@ func (p *Process) Start(settings Settings) *Instance {
 		if opened, err = p.open(settings, log); err == nil {
 			opened.Start()
 			instance.monitor = status.NewMonitor(opened, log, nil)
-			instance.monitor.Apply(p.current[len(p.current)-1].Monitor)
+			cfg := p.current[len(p.current)-1]
+			instance.monitor.Apply(cfg.Monitor)
+			instance.monitor.Attend(cfg.StateFolder())
 		}
 		return err
 	})()

@@ -4,17 +4,35 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+
+	"forewarn/internal/base/peer"
 )
 
-// OpenToAll is true where a sender need show no secret or certificate, and nobody has said that the network is trusted.
-func (e *Endpoint) OpenToAll() bool {
-	return !e.Key.IsSet() && !e.TrustedNetwork && (e.TLS == nil || e.TLS.ClientCAs == nil)
+// asksForProof is true where a sender must show a secret or a certificate.
+func (e *Endpoint) asksForProof() bool {
+	return e.Key.IsSet() || e.TLS != nil && e.TLS.ClientCAs != nil
+}
+
+// ChecksUsers reports whether it matters which user of this host a sender is.
+func (e *Endpoint) ChecksUsers() bool {
+	switch {
+	case e.asksForProof(), e.users.HasEveryone():
+		return false
+	case e.TrustedNetwork && e.isLocal(): // there it can mean only the host's users; elsewhere it means other machines
+		return false
+	}
+	return e.Network != "unix" || e.Mode&0o002 != 0 // or else the file's owner and group have decided
+}
+
+// AllowsUser reports whether a user of this host may send.
+func (e *Endpoint) AllowsUser(user peer.User) bool {
+	return user.RunsThis() || user.IsSystem() || e.users.Has(user)
 }
 
 // Guard refuses an endpoint that is open to all, if other machines can reach it. harm is what a stranger could do,
 // such as "read log lines", and secretKey is the setting that gives the endpoint its Key.
 func (e *Endpoint) Guard(harm, secretKey string) error {
-	if e.isLocal() || !e.OpenToAll() {
+	if e.isLocal() || e.asksForProof() || e.TrustedNetwork {
 		return nil
 	}
 	return fmt.Errorf("anyone who can reach %s could %s: set %s or tls.client_ca_file, or say trusted_network: true", e.Address, harm, secretKey)

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"forewarn/internal/base/peer"
 	"forewarn/internal/config/brokers"
 	"forewarn/internal/config/secret"
 	"forewarn/internal/config/tlsconf"
@@ -32,6 +33,7 @@ type ForwardListener struct {
 	TLS            *tlsconf.Server `yaml:"tls"`
 	TrustedNetwork bool            `yaml:"trusted_network"`
 	SocketMode     string          `yaml:"socket_mode"` // octal; 0660 when empty
+	LocalSenders   `yaml:",inline"`
 }
 
 // SyslogListener takes syslog messages.
@@ -40,6 +42,13 @@ type SyslogListener struct {
 	Transport      string          `yaml:"transport"` // udp or tcp; when empty, both, or tcp with TLS
 	TLS            *tlsconf.Server `yaml:"tls"`
 	AllowedSenders []string        `yaml:"allowed_senders"` // addresses and CIDR ranges
+	LocalSenders   `yaml:",inline"`
+}
+
+// LocalSenders are the ordinary users of this host who may send, beside root, the agent's own user and system accounts.
+type LocalSenders struct {
+	AllowedUsers  []string `yaml:"allowed_users"`
+	AllowedGroups []string `yaml:"allowed_groups"`
 }
 
 // The protocols.
@@ -63,7 +72,8 @@ type Endpoint struct {
 	TrustedNetwork bool
 	TLS            *tls.Config
 	senders        []netip.Prefix // empty allows all
-	Mode           fs.FileMode    // of a unix socket
+	users          peer.List
+	Mode           fs.FileMode // of a unix socket
 }
 
 // Validate checks the listeners and reads their TLS files. It binds nothing.
@@ -128,6 +138,9 @@ func (l ForwardListener) endpoint() (*Endpoint, error) {
 		return nil, fmt.Errorf("cannot use socket_mode %q: it is for a unix: address, and is written like 0660", l.SocketMode)
 	}
 	e.Mode = fs.FileMode(mode)
+	if e.users, err = peer.NewList(l.AllowedUsers, l.AllowedGroups); err != nil {
+		return nil, err
+	}
 	return e, e.Guard("write logs and raise alerts", "shared_key")
 }
 
@@ -140,6 +153,9 @@ func (l SyslogListener) endpoints() ([]*Endpoint, error) {
 		return nil, fmt.Errorf("syslog is not taken on %q: write HOST:PORT", l.Address)
 	}
 	if tcp.senders, err = parseSenders(l.AllowedSenders); err != nil {
+		return nil, err
+	}
+	if tcp.users, err = peer.NewList(l.AllowedUsers, l.AllowedGroups); err != nil {
 		return nil, err
 	}
 	if len(tcp.senders) == 0 && !tcp.isLocal() {
@@ -164,5 +180,6 @@ func (l SyslogListener) endpoints() ([]*Endpoint, error) {
 // AdmitsAlike reports whether a connection that one endpoint let in may stay under the other.
 func (e *Endpoint) AdmitsAlike(other *Endpoint) bool {
 	sameTLS := e.TLS == nil && other.TLS == nil || e.TLS != nil && other.TLS != nil && e.TLS.ClientCAs.Equal(other.TLS.ClientCAs)
-	return sameTLS && e.Key.Reveal() == other.Key.Reveal() && e.Mode == other.Mode && slices.Equal(e.senders, other.senders)
+	return sameTLS && e.Key.Reveal() == other.Key.Reveal() && e.Mode == other.Mode && slices.Equal(e.senders, other.senders) &&
+		e.users.Equal(other.users) && e.ChecksUsers() == other.ChecksUsers()
 }

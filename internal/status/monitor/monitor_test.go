@@ -137,17 +137,6 @@ func TestWhoMayAsk(t *testing.T) {
 	}
 }
 
-func TestAPageThatAnyUserCanReadSaysSo(t *testing.T) {
-	for token, want := range map[secret.Value]bool{{}: true, secret.New("sesame"): false} {
-		var said strings.Builder
-		m := New(http.NotFoundHandler(), slog.New(slog.NewTextHandler(&said, nil)))
-		m.Apply(&Settings{Address: "127.0.0.1:0", Token: token})
-		if m.Close(); strings.Contains(said.String(), "every user of this host") != want {
-			t.Errorf("with a token (%v) it logged %q", token.IsSet(), &said)
-		}
-	}
-}
-
 func TestClientCertificates(t *testing.T) {
 	files := certify(t)
 	settings := &Settings{TLS: &files}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"forewarn/internal/base/peer"
 	"forewarn/internal/config/endpoint"
 	"forewarn/internal/config/secret"
 	"forewarn/internal/config/tlsconf"
@@ -23,18 +24,35 @@ type Settings struct {
 	Token          secret.Value    `yaml:"token"`
 	TLS            *tlsconf.Server `yaml:"tls"`
 	TrustedNetwork bool            `yaml:"trusted_network"`
+	AdminUsers     []string        `yaml:"admin_users"` // beside root and the service's own user
+	AdminGroups    []string        `yaml:"admin_groups"`
 }
 
 // Validate checks the settings, which may be nil, and reads their TLS files. It binds nothing.
 func (s *Settings) Validate() error {
-	if s.off() {
-		return nil
-	}
-	_, err := s.endpoint()
+	_, err := s.rules()
 	return err
 }
 
-func (s *Settings) off() bool { return s == nil || strings.EqualFold(s.Address, Off) }
+// rules are settings with their files read and their names looked up.
+type rules struct {
+	endpoint *endpoint.Endpoint // nil for no listener
+	off      bool               // and that was asked for, so a link opens none either
+	admins   peer.List
+}
+
+func (s *Settings) rules() (r rules, err error) {
+	if s == nil {
+		return r, nil
+	}
+	if r.admins, err = peer.NewList(s.AdminUsers, s.AdminGroups); err != nil {
+		return rules{}, fmt.Errorf("monitor: %w", err)
+	}
+	if r.off = strings.EqualFold(s.Address, Off); !r.off {
+		r.endpoint, err = s.endpoint()
+	}
+	return r, err
+}
 
 func (s *Settings) endpoint() (*endpoint.Endpoint, error) {
 	e, err := endpoint.New("http", cmp.Or(s.Address, DefaultAddress), nil)
