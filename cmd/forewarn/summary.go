@@ -6,6 +6,7 @@ import (
 
 	"forewarn/internal/eval"
 	"forewarn/internal/eval/backtest"
+	"forewarn/internal/eval/costs"
 )
 
 // listedPhrases bounds the phrases in the table. The JSON has them all.
@@ -23,11 +24,34 @@ func (t summaryTable) write() error {
 	t.declining()
 	t.classes()
 	t.tradeOff()
+	t.costs()
 	t.leadClasses()
 	t.calibration()
 	t.nextEvent()
 	t.phrases()
 	return t.Flush()
+}
+
+// share writes nothing that too few cases stand behind.
+func (t summaryTable) share(x float64) string {
+	if t.s.TooLittle != "" {
+		return "-"
+	}
+	return fmt.Sprintf("%.3f", x)
+}
+
+func (t summaryTable) daily(x float64) string {
+	if !t.s.HasRates() {
+		return "-"
+	}
+	return backtest.Rate(x)
+}
+
+func (t summaryTable) threshold() string {
+	if t.s.Model.Silent != "" {
+		return "silent"
+	}
+	return fmt.Sprint(t.s.Model.Threshold)
 }
 
 func (t summaryTable) overview() {
@@ -38,20 +62,26 @@ func (t summaryTable) overview() {
 	}
 	t.line("")
 	if s.Model.ID != "" {
-		threshold := fmt.Sprintf("threshold %.2f", s.Model.Threshold)
-		if s.Model.Silent != "" {
-			threshold = "silent"
-		}
-		t.line("Model\t%s, %s, horizon %s", s.Model.ID, threshold, span(s.Model.HorizonSeconds))
+		t.line("Model\t%s, threshold %s, horizon %s", s.Model.ID, t.threshold(), span(s.Model.HorizonSeconds))
 	}
 	t.line("Period\t%s, %d nodes", periodText(s.From, s.To), s.Nodes)
-	t.line("Failures\t%d, of which %d (%.0f%%) gave no warning %.0f s or more ahead", s.Failures, s.NoWarning, 100*s.NoWarningShare,
-		eval.MinLead.Seconds())
+	if s.Model.ID != "" {
+		t.line("Judged\t%s, without gaps and excluded windows", backtest.Length(s.Days))
+	}
+	t.line("Failures\t%d, of which %d gave no warning %.0f s or more ahead", s.Failures, s.NoWarning, eval.MinLead.Seconds())
 	t.line("Outages\t%d, counted apart with their %d failures and the %d alerts before those", s.Outages, s.OutageFailures, s.AlertsBeforeOutages)
 	label := "Missed"
 	for _, r := range s.Reasons() {
-		t.line("%s\t%d because %s", label, r.Failures, r.Reason.Meaning())
+		t.line("%s\t%d because %s", label, r.Cases, r.Reason.Meaning())
 		label = ""
+	}
+	label = "False"
+	for _, r := range s.FalseReasons() {
+		t.line("%s\t%d where %s", label, r.Cases, r.Reason.Meaning())
+		label = ""
+	}
+	if s.Model.ID != "" && len(s.Missed)+len(s.FalseAlerts) > 0 {
+		t.line("\t--report and --json list each case")
 	}
 }
 
@@ -59,19 +89,19 @@ func (t summaryTable) scores() {
 	s, k := t.s, &t.s.Keywords
 	var precision, recall, f1, perDay string
 	t.line("")
-	if i := s.Intervals; i == nil {
-		t.line("\tMODEL\tKEYWORDS\t(too few days for intervals)")
+	if i := s.Intervals; i == nil || s.TooLittle != "" {
+		t.line("\tMODEL\tKEYWORDS\t(too little for intervals)")
 	} else {
 		t.line("\tMODEL\tKEYWORDS\tMODEL'S 95%% INTERVAL")
 		between := func(ends [2]float64) string { return fmt.Sprintf("%.3f to %.3f", ends[0], ends[1]) }
 		precision, recall, f1 = between(i.Precision), between(i.Recall), between(i.F1)
 		perDay = backtest.Rate(i.FalsePerDay[0]) + " to " + backtest.Rate(i.FalsePerDay[1])
 	}
-	t.line("Precision\t%.3f\t%.3f\t%s", s.Precision, k.Precision, precision)
-	t.line("Recall\t%.3f\t%.3f\t%s", s.Recall, k.Recall, recall)
-	t.line("F1\t%.3f\t%.3f\t%s", s.F1, k.F1, f1)
-	t.line("False alarms a day\t%s\t%s\t%s", backtest.Rate(s.FalsePerDay), backtest.Rate(k.FalsePerDay), perDay)
-	t.line("  per 1,000 node-days\t%s\t%s", backtest.Rate(s.FalsePer1000NodeDays), backtest.Rate(k.FalsePer1000NodeDays))
+	t.line("Precision\t%s\t%s\t%s", t.share(s.Precision), t.share(k.Precision), precision)
+	t.line("Recall\t%s\t%s\t%s", t.share(s.Recall), t.share(k.Recall), recall)
+	t.line("F1\t%s\t%s\t%s", t.share(s.F1), t.share(k.F1), f1)
+	t.line("False alarms a day\t%s\t%s\t%s", t.daily(s.FalsePerDay), t.daily(k.FalsePerDay), perDay)
+	t.line("  per 1,000 node-days\t%s\t%s", t.daily(s.FalsePer1000NodeDays), t.daily(k.FalsePer1000NodeDays))
 	t.line("True alerts\t%d\t%d", s.True, k.True)
 	t.line("False alerts\t%.0f\t%.0f", s.False, k.False)
 	t.line("Unproven alerts\t%d\t%d", s.Unproven, k.Unproven)
@@ -79,6 +109,9 @@ func (t summaryTable) scores() {
 	t.line("Late alerts\t%d\t%d", s.Late, k.Late)
 	t.line("Repeated alerts\t%d\t%d", s.Repeated, k.Repeated)
 	t.line("Median lead\t%s\t%s", backtest.Lead(s.MedianLeadSeconds), backtest.Lead(k.MedianLeadSeconds))
+	if s.TooLittle != "" {
+		return
+	}
 	for _, r := range s.RecallAtLead {
 		t.line("Recall %.0f s or more ahead\t%.3f\t%.3f", r.Seconds, r.Recall, r.Keywords)
 	}
@@ -94,10 +127,10 @@ func (t summaryTable) declining() {
 	k := &d.CountRule
 	t.line("\n%s", d.Headline())
 	t.line("\n1 HOUR TO 5 DAYS AHEAD\tMODEL\t%d ERRORS A DAY", d.CountRuleLines())
-	t.line("Precision\t%.3f\t%.3f", d.Precision, k.Precision)
-	t.line("Recall\t%.3f\t%.3f", d.Recall, k.Recall)
-	t.line("F1\t%.3f\t%.3f", d.F1, k.F1)
-	t.line("False alarms a day\t%s\t%s", backtest.Rate(d.FalsePerDay), backtest.Rate(k.FalsePerDay))
+	t.line("Precision\t%s\t%s", t.share(d.Precision), t.share(k.Precision))
+	t.line("Recall\t%s\t%s", t.share(d.Recall), t.share(k.Recall))
+	t.line("F1\t%s\t%s", t.share(d.F1), t.share(k.F1))
+	t.line("False alarms a day\t%s\t%s", t.daily(d.FalsePerDay), t.daily(k.FalsePerDay))
 	t.line("Median lead\t%s\t%s", backtest.Lead(d.MedianLeadSeconds), backtest.Lead(k.MedianLeadSeconds))
 }
 
@@ -107,22 +140,45 @@ func (t summaryTable) classes() {
 	}
 	t.line("\nCLASS\tFAILURES\tNO WARNING\tCAUGHT\tUNPROVEN\tRECALL\tMEDIAN LEAD\tCLASS NAMED RIGHT")
 	for _, c := range t.s.Classes {
-		t.line("%s\t%d\t%d\t%d\t%d\t%.2f\t%s\t%d", printable(string(c.Name)), c.Failures, c.NoWarning, c.True, c.Unproven, c.Recall, backtest.Lead(c.MedianLeadSeconds), c.ClassRight)
+		t.line("%s\t%d\t%d\t%d\t%d\t%s\t%s\t%d", printable(string(c.Name)), c.Failures, c.NoWarning, c.True, c.Unproven, t.share(c.Recall), backtest.Lead(c.MedianLeadSeconds), c.ClassRight)
 	}
 }
 
 func (t summaryTable) tradeOff() {
-	t.line("\nAT THRESHOLD\tCAUGHT\tUNPROVEN\tFALSE A DAY\tPRECISION\tRECALL\tF1\tMEDIAN LEAD")
-	for i, p := range t.s.TradeOff {
-		if i == 0 || i%2 == 1 {
-			t.line("%.2f\t%d\t%d\t%s\t%.3f\t%.3f\t%.3f\t%s", p.Threshold, p.True, p.Unproven, backtest.Rate(p.FalsePerDay), p.Precision, p.Recall, p.F1, backtest.Lead(p.MedianLeadSeconds))
-		}
+	t.line("\nAT THRESHOLD\tCAUGHT\tUNPROVEN\tFALSE\tFALSE A DAY\tPRECISION\tRECALL\tF1\tMEDIAN LEAD\t")
+	for _, p := range t.s.Choices() {
+		t.line("%.2f\t%d\t%d\t%.0f\t%s\t%s\t%s\t%s\t%s\t%s", p.Threshold, p.True, p.Unproven, p.False, t.daily(p.FalsePerDay),
+			t.share(p.Precision), t.share(p.Recall), t.share(p.F1), backtest.Lead(p.MedianLeadSeconds), p.Note())
+	}
+	if t.s.Model.Silent == "" {
+		row := t.s.Suggested()
+		t.line("To apply a row, put `%s` in the configuration, or `threshold %v` in Fluent Bit's [OUTPUT]; try it with --threshold %[2]v.", row.Setting(), row.Threshold)
+	}
+}
+
+func (t summaryTable) costs() {
+	e := t.s.Costs
+	switch {
+	case e == nil:
+		return
+	case e.RealJobs > 0:
+		t.line("\nOf %d jobs, the failures hit %d, which lost %.0f node-hours.", e.RealJobs, e.JobsHit, e.Lost)
+	default:
+		t.line("\nEach failure is assumed to cost a job of %v nodes %v of work; give the real jobs with --sacct.", e.JobNodes, e.LostWork)
+	}
+	t.line("AT EACH ALERT\tJOBS SAVED\tNODE-HOURS SAVED\tSPENT\tNET")
+	row := func(action string, b costs.Balance) {
+		t.line("%s\t%d\t%.0f\t%.0f\t%.0f", action, b.JobsSaved, b.Saved, b.Spent(), b.Net)
+	}
+	row("Drain, with no checkpoint", e.Without)
+	for _, b := range e.ByTime {
+		row("Drain, and checkpoint in "+span(b.CheckpointSeconds), b)
 	}
 }
 
 func (t summaryTable) leadClasses() {
 	s, l := t.s, &t.s.LeadClasses
-	if s.True == 0 {
+	if s.True == 0 || s.TooLittle != "" {
 		return
 	}
 	t.line("\nLEAD CAME \\ SAID\t%s", strings.Join(l.Names, "\t"))

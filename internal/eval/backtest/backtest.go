@@ -8,6 +8,7 @@ package backtest
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"forewarn/internal/eval"
@@ -16,9 +17,12 @@ import (
 	"forewarn/internal/ingest/logfile"
 	"forewarn/internal/pipeline"
 	"forewarn/internal/pipeline/alert"
+	"forewarn/internal/pipeline/life"
 	"forewarn/model"
 	"forewarn/parser"
+	"forewarn/parser/catalog"
 	"forewarn/parser/nodename"
+	"forewarn/parser/stamp"
 )
 
 // Backtest follows a pipeline that runs a model over old logs.
@@ -30,17 +34,35 @@ type Backtest struct {
 	keywords            eval.Keywords
 	events              *nextEvents
 	days                *daysAhead
+
+	ledger     *operators.Ledger
+	tickets    bool
+	heard      eval.Heard
+	recent     map[*pipeline.Node]*recentLines
+	before     map[eval.Moment]recentLines // each failure, found or on a ticket
+	alerts     alertBook
+	wrong      []eval.Moment
+	thresholds []thresholdFrom // more than one only where models are learned on the way
+}
+
+type thresholdFrom struct {
+	from      stamp.Time
+	threshold float32
 }
 
 // New starts a backtest that takes the operators' records into account. names is the pipeline's node map.
 func New(m *model.Model, ledger *operators.Ledger, names *nodename.Map) *Backtest {
-	return &Backtest{
+	b := &Backtest{
 		model: m, names: names, survey: survey.New(ledger, names, m.Horizon()), keywords: eval.Keywords{}, events: newNextEvents(m),
 		// The alerts in force are the pipeline's own. Only those of other thresholds are worked out here.
 		predicted: newFollower(newTotals(m.Horizon(), eval.Never).withCurve(), ledger),
 		baseline:  newFollower(newTotals(m.Horizon(), 1), ledger),
 		days:      newDaysAhead(ledger),
+		ledger:    ledger, tickets: len(ledger.Tickets()) > 0, recent: map[*pipeline.Node]*recentLines{}, before: map[eval.Moment]recentLines{},
+		alerts: alertBook{}, thresholds: []thresholdFrom{{0, eval.ThresholdOf(&m.Manifest)}},
 	}
+	b.predicted.wrong = func(m eval.Moment) { b.wrong = append(b.wrong, m) }
+	return b
 }
 
 // Add takes the next records, with the pipeline's output for them.
@@ -49,7 +71,16 @@ func (b *Backtest) Add(records []parser.Record, out *pipeline.Output) {
 	for i := range out.Declines {
 		if a := &out.Declines[i]; a.State == alert.Firing {
 			b.days.raise(b.days.predicted, a.Node, a.Raised)
+			b.days.alerts.add(a)
 		}
+	}
+	for i := range out.Alerts {
+		if a := &out.Alerts[i]; a.State == alert.Firing && !b.ledger.Excluded(a.Node, a.Raised) {
+			b.alerts.add(a)
+		}
+	}
+	if threshold := eval.ThresholdOf(&out.Model.Manifest); len(records) > 0 && threshold != b.thresholds[len(b.thresholds)-1].threshold {
+		b.thresholds = append(b.thresholds, thresholdFrom{records[0].Time, threshold})
 	}
 	for part := range out.Parts(records) {
 		last := len(part.Records) - 1
@@ -61,6 +92,9 @@ func (b *Backtest) Add(records []parser.Record, out *pipeline.Output) {
 }
 
 func (b *Backtest) line(record *parser.Record, event *pipeline.Event, alerts []alert.Alert) {
+	if record.Phrase != nil && !record.Undated {
+		b.heard.Add(record.Time)
+	}
 	for i, node := range event.Failed() {
 		failure := &event.Failures[i]
 		at := failure.Time
@@ -70,6 +104,9 @@ func (b *Backtest) line(record *parser.Record, event *pipeline.Event, alerts []a
 		b.predicted.fail(node, at)
 		b.baseline.fail(node, at)
 		b.days.fail(node, at)
+		if lines := b.recent[node]; lines != nil {
+			b.before[eval.MomentOf(*failure)] = lines.clone()
+		}
 	}
 	for node, at := range event.Ended() {
 		b.predicted.release(node, at)
@@ -80,8 +117,12 @@ func (b *Backtest) line(record *parser.Record, event *pipeline.Event, alerts []a
 		b.events.end(node, record, event.Verdict)
 	}
 	if !event.MayWarn(record) {
+		if event.Verdict == life.Ignored && b.wouldWarn(record, node) {
+			b.remember(node, record, true, true)
+		}
 		return
 	}
+	b.remember(node, record, event.Scored || event.Label == catalog.Error, false)
 	b.events.add(node, record)
 	if step, ok := b.keywords.Step(record.Phrase, record.Time); ok {
 		b.days.countError(node, &step)
@@ -108,16 +149,86 @@ func (b *Backtest) line(record *parser.Record, event *pipeline.Event, alerts []a
 	}
 }
 
+// wouldWarn reports whether the model would have heeded a line of a running node.
+func (b *Backtest) wouldWarn(record *parser.Record, node *pipeline.Node) bool {
+	if node == nil || record.Phrase == nil || record.Origin == parser.User || record.Phrase.Rule.NamesOthers() {
+		return false
+	}
+	word := b.model.Vocabulary[record.Phrase.ID]
+	return word != nil && word.Precursor && !word.Calm
+}
+
+// remember keeps a line for the failure that may follow it.
+func (b *Backtest) remember(node *pipeline.Node, record *parser.Record, telling, ignored bool) {
+	lines := b.recent[node]
+	if lines == nil {
+		lines = new(recentLines)
+		b.recent[node] = lines
+	}
+	lines.add(record, telling, ignored, b.model.Horizon())
+	if b.tickets {
+		for _, ticket := range b.ledger.TicketsOf(node.Name, node.NID, record.Time, record.Time.Add(b.model.Horizon())) {
+			b.before[eval.Moment{Node: node.Name, Time: ticket.Time}] = lines.clone()
+		}
+	}
+}
+
+func (b *Backtest) thresholdAt(at stamp.Time) (threshold float32) {
+	for _, t := range b.thresholds {
+		if t.from <= at {
+			threshold = t.threshold
+		}
+	}
+	return threshold
+}
+
+func (b *Backtest) casebook(found *survey.Findings, over judged) *casebook {
+	c := &casebook{
+		horizon: b.model.Horizon(), threshold: b.thresholdAt, ledger: b.ledger, period: over.Period,
+		failures: eval.NewFailures(found.Failures, found.Outages), alerts: b.alerts.resolved(b.names), lines: map[string]recentLines{},
+	}
+	for failure, lines := range b.before {
+		node := b.names.Resolve(failure.Node)
+		c.lines[node] = append(c.lines[node], lines...)
+	}
+	return c
+}
+
+func (b *Backtest) judged(found *survey.Findings) judged {
+	var nodes []string
+	for node := range b.recent {
+		if !nodename.IsComponent(node.Name) {
+			nodes = append(nodes, b.names.Resolve(node.Name))
+		}
+	}
+	slices.Sort(nodes)
+	return judgedOf(b.heard.Period().Within(found.From, found.To), b.ledger, slices.Compact(nodes), found.Nodes)
+}
+
 // Summary ends the backtest. nodes is the size of the machine, or zero to count the hosts that logged.
 func (b *Backtest) Summary(read logfile.Summary, nodes int) (*Summary, error) {
 	found := b.survey.Findings(read)
 	found.Nodes = cmp.Or(nodes, found.Nodes)
-	s := summarize(&b.model.Manifest, &found, b.predicted.finish(&found, b.names), b.baseline.finish(&found, b.names))
-	s.Model.ID, s.Declining = b.model.ID, b.days.summary(b.model.Declines, &found, b.names)
+	over := b.judged(&found)
+	cases := b.casebook(&found, over)
+	s := summarize(&b.model.Manifest, &found, over, cases, b.predicted.finish(&found, b.names), b.baseline.finish(&found, b.names))
+	s.Model.ID, s.Declining = b.model.ID, b.days.summary(b.model.Declines, &found, over, b.names)
+	for i := range b.wrong {
+		b.wrong[i].Node = b.names.Resolve(b.wrong[i].Node)
+	}
+	s.FalseAlerts = cases.falseAlerts(b.wrong)
+	for node, alerts := range cases.alerts {
+		for _, a := range alerts {
+			s.History.Alerts = append(s.History.Alerts, eval.Moment{Node: node, Time: a.at})
+		}
+	}
+	if s.TooLittle != "" {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("there is too little to judge in %s; give at least a day of logs, with %d failures or more", s.TooLittle, leastFailures))
+	}
 	switch trained := b.model.Training; {
 	case b.model.Starter:
 		s.Warnings = append(s.Warnings, "this is the starter model, which knows only simulated logs; run `forewarn train` on this site's own")
-	case !s.From.After(trained.To) && !s.To.Before(trained.From):
+	case len(over.Within(stamp.Of(trained.From), stamp.Of(trained.To))) > 0:
 		s.Warnings = append(s.Warnings, fmt.Sprintf("these logs overlap the model's training (%s to %s UTC), so the figures may flatter it; "+
 			"add --since %s", trained.From.Format(time.DateTime), trained.To.Format(time.DateTime), trained.To.Add(time.Second).Format(time.RFC3339)))
 	}
@@ -130,5 +241,6 @@ func (b *Backtest) Summary(read logfile.Summary, nodes int) (*Summary, error) {
 
 // HeldOut sums up the episodes of a model and of the keyword baseline in the period that training held out.
 func HeldOut(m *model.Manifest, found survey.Findings, episodes, baseline []eval.Episode) *Summary {
-	return summarize(m, &found, newTotals(m.Horizon(), eval.ThresholdOf(m)).withCurve().judge(episodes), newTotals(m.Horizon(), 1).judge(baseline))
+	cases := &casebook{horizon: m.Horizon(), threshold: func(stamp.Time) float32 { return eval.ThresholdOf(m) }}
+	return summarize(m, &found, wholly(found.From, found.To), cases, newTotals(m.Horizon(), eval.ThresholdOf(m)).withCurve().judge(episodes), newTotals(m.Horizon(), 1).judge(baseline))
 }

@@ -69,10 +69,21 @@ func (l *timeline) fails(name string, at int) {
 	l.found = append(l.found, life.Failure{Node: name, Time: second(at), LastSign: second(at), Died: second(at), Phrase: 1})
 }
 
+func (l *timeline) casebook(failures []life.Failure, silent bool) *casebook {
+	threshold := float32(0.5)
+	if silent {
+		threshold = eval.Never
+	}
+	return &casebook{
+		horizon: life.Horizon, threshold: func(stamp.Time) float32 { return threshold }, ledger: l.ledger,
+		period: wholly(second(0), second(4*86400)).Period, failures: eval.NewFailures(failures, nil),
+	}
+}
+
 func (l *timeline) summary() *Summary {
 	found := survey.Findings{From: second(0), To: second(4 * 86400), Nodes: 250}
 	found.Failures, found.Outages = l.ledger.Settle(l.found, found.From, found.To, found.Nodes)
-	return summarize(&model.Manifest{}, &found, l.finish(&found, l.names), newTotals(life.Horizon, 1))
+	return summarize(&model.Manifest{}, &found, wholly(found.From, found.To), l.casebook(found.Failures, false), l.finish(&found, l.names), newTotals(life.Horizon, 1))
 }
 
 func TestHowAlertsAreCounted(t *testing.T) {

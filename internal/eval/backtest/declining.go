@@ -26,6 +26,8 @@ type Declining struct {
 	Silent    string     `json:"silent"` // why the model raises none, if so
 	Open      int        `json:"open"`   // of the false alerts, those whose days outlast the logs
 	CountRule eval.Score `json:"count_baseline"`
+
+	FalseAlerts []FalseAlert `json:"false_alerts"`
 }
 
 // Headline is the result in a sentence or two.
@@ -40,7 +42,7 @@ func (d *Declining) Headline() string {
 	if d.Open > 0 {
 		open = fmt.Sprintf(" The logs end too soon to tell for %d of the %.0f false ones.", d.Open, d.False)
 	}
-	return fmt.Sprintf("Declining alerts would have caught %d of %d failures%s, for %s false alarms a day.%s", d.True, d.Failures, ahead, Rate(d.FalsePerDay), open)
+	return fmt.Sprintf("Declining alerts would have caught %d of %d failures%s, for %s.%s", d.True, d.Failures, ahead, plural(int(d.False), "false alarm"), open)
 }
 
 // CountRuleLines is the count rule's limit for a day.
@@ -50,6 +52,7 @@ func (*Declining) CountRuleLines() int { return dailyErrors }
 type daysAhead struct {
 	ledger            *operators.Ledger
 	predicted, byRule raisedAt
+	alerts            alertBook // the predicted ones in full
 	counts            map[*pipeline.Node]*errorCount
 }
 
@@ -62,7 +65,7 @@ type errorCount struct {
 }
 
 func newDaysAhead(ledger *operators.Ledger) *daysAhead {
-	return &daysAhead{ledger, raisedAt{}, raisedAt{}, map[*pipeline.Node]*errorCount{}}
+	return &daysAhead{ledger, raisedAt{}, raisedAt{}, alertBook{}, map[*pipeline.Node]*errorCount{}}
 }
 
 func (d *daysAhead) raise(alerts raisedAt, node string, at stamp.Time) {
@@ -93,10 +96,20 @@ func (d *daysAhead) fail(node *pipeline.Node, at stamp.Time) {
 	}
 }
 
-func (d *daysAhead) summary(m *model.Declines, found *survey.Findings, names *nodename.Map) *Declining {
+func (d *daysAhead) summary(m *model.Declines, found *survey.Findings, over judged, names *nodename.Map) *Declining {
 	s := new(Declining)
-	s.Score, s.Open = d.predicted.judge(found, names)
-	s.CountRule, _ = d.byRule.judge(found, names)
+	var wrong []eval.Moment
+	s.Score, wrong = d.predicted.judge(found, over, names)
+	s.CountRule, _ = d.byRule.judge(found, over, names)
+	for _, m := range wrong {
+		if found.To.Sub(m.Time) < decline.Horizon {
+			s.Open++
+		}
+	}
+	cases := casebook{
+		horizon: decline.Horizon, ledger: d.ledger, period: over.Period, failures: eval.NewFailures(found.Failures, nil), alerts: d.alerts.resolved(names),
+	}
+	s.FalseAlerts = cases.falseAlerts(wrong)
 	if m == nil || len(m.Troubles) == 0 {
 		s.Silent = "it was not trained to look days ahead"
 	}
@@ -107,7 +120,7 @@ func (d *daysAhead) summary(m *model.Declines, found *survey.Findings, names *no
 }
 
 // judge excuses no alert for a reboot or an outage: within five days, many nodes meet one by chance.
-func (alerts raisedAt) judge(found *survey.Findings, names *nodename.Map) (score eval.Score, open int) {
+func (alerts raisedAt) judge(found *survey.Findings, over judged, names *nodename.Map) (score eval.Score, wrong []eval.Moment) {
 	byNode := raisedAt{}
 	for name, times := range alerts {
 		byNode[names.Resolve(name)] = append(byNode[names.Resolve(name)], times...)
@@ -117,8 +130,8 @@ func (alerts raisedAt) judge(found *survey.Findings, names *nodename.Map) (score
 		next := func(at stamp.Time) *eval.Failure { return failures.Next(node, at, decline.Horizon) }
 		var steps []eval.Step
 		for _, at := range slices.Sorted(slices.Values(byNode[node])) {
-			if steps = append(steps, eval.Step{Time: at}); next(at) == nil && found.To.Sub(at) < decline.Horizon {
-				open++
+			if steps = append(steps, eval.Step{Time: at}); next(at) == nil {
+				wrong = append(wrong, eval.Moment{Node: node, Time: at})
 			}
 		}
 		cutter.Add(steps, 1, next)
@@ -132,5 +145,5 @@ func (alerts raisedAt) judge(found *survey.Findings, names *nodename.Map) (score
 		}
 		results.Add(outcome)
 	}
-	return results.Score(found.To.Sub(found.From).Hours()/24, found.Nodes), open
+	return results.Score(over.days, found.Nodes), wrong
 }

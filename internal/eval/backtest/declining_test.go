@@ -29,12 +29,12 @@ func TestHowDecliningAlertsAreCounted(t *testing.T) {
 	found.Failures = append(found.Failures, failureAt("unseen", 10*days, 9*days+60), failureAt("sudden", days, days))
 	found.Outages = []life.Outage{{Failures: []life.Failure{failureAt("outage", 10*days, 10*days)}}}
 
-	s := d.summary(&model.Declines{Troubles: make([]model.Trouble, 1)}, &found, l.names)
+	s := d.summary(&model.Declines{Troubles: make([]model.Trouble, 1)}, &found, wholly(found.From, found.To), l.names)
 	got := [...]int{s.Failures, s.True, int(s.False), s.Late, s.Repeated, s.Unproven, s.Open}
 	if want := [...]int{7, 3, 3, 1, 1, 1, 1}; got != want || s.Precision != 3.0/7 || s.FalsePerDay != 0.15 || s.Silent != "" {
 		t.Errorf("got %v, want %v: %+v", got, want, s)
 	}
-	if s := d.summary(&model.Declines{Silent: "why"}, &found, l.names); s.Silent != "why" || d.summary(nil, &found, l.names).Silent == "" {
+	if s := d.summary(&model.Declines{Silent: "why"}, &found, wholly(found.From, found.To), l.names); s.Silent != "why" || d.summary(nil, &found, wholly(found.From, found.To), l.names).Silent == "" {
 		t.Error("a model that does not look days ahead was not called silent")
 	}
 }
@@ -48,7 +48,7 @@ func TestTheCountRuleAlertsOnceAtFiftyErrorsADay(t *testing.T) {
 		}
 	}
 	found := survey.Findings{From: second(0), To: second(9 * days), Failures: []life.Failure{failureAt("flooding", 3*days, 3*days)}}
-	if s := d.summary(nil, &found, l.names).CountRule; s.True != 1 || s.False != 0 || s.Repeated != 0 || s.MedianLeadSeconds != 3*days-49*60 {
+	if s := d.summary(nil, &found, wholly(found.From, found.To), l.names).CountRule; s.True != 1 || s.False != 0 || s.Repeated != 0 || s.MedianLeadSeconds != 3*days-49*60 {
 		t.Errorf("got %+v", s)
 	}
 }

@@ -27,6 +27,8 @@ type follower struct {
 	ledger  *operators.Ledger
 	tracks  map[*pipeline.Node]*track
 	waiting map[string][][]eval.Step
+	// wrong, if set, hears of each false alert under the rule in force.
+	wrong func(eval.Moment)
 }
 
 func newFollower(t *totals, ledger *operators.Ledger) *follower {
@@ -81,15 +83,15 @@ func (f *follower) close(node *pipeline.Node, t *track, n int) {
 	if cut || f.ledger.TicketsOf(node.Name, node.NID, t.steps[0].Time, t.steps[n-1].Time.Add(f.horizon)) != nil {
 		f.wait(node, t.steps[:n]) // a boot may yet prove to follow a crash
 	} else {
-		f.foldHeld(t)
+		f.foldHeld(node, t)
 		t.held = append(t.held, t.steps[:n]...)
 	}
 	t.steps = slices.Delete(t.steps, 0, n)
 }
 
-func (f *follower) foldHeld(t *track) {
+func (f *follower) foldHeld(node *pipeline.Node, t *track) {
 	if len(t.held) > 0 {
-		f.fold(&eval.Episode{Steps: t.held, Weight: 1})
+		f.fold(node.Name, &eval.Episode{Steps: t.held, Weight: 1})
 		t.held = t.held[:0]
 	}
 }
@@ -129,12 +131,16 @@ func (f *follower) fail(node *pipeline.Node, at stamp.Time) {
 	t.steps, t.held = slices.Delete(t.steps, 0, n), t.held[:0]
 }
 
-func (f *follower) fold(e *eval.Episode) {
+func (f *follower) fold(node string, e *eval.Episode) {
 	for r := range f.rules {
 		outcome := eval.Outcome{Episode: e}
 		for i := range e.Steps {
-			if e.Steps[i].Raised&(1<<r) != 0 {
-				outcome.Add(&e.Steps[i], f.horizon)
+			if e.Steps[i].Raised&(1<<r) == 0 {
+				continue
+			}
+			before := outcome.False
+			if outcome.Add(&e.Steps[i], f.horizon); r == 0 && outcome.False > before && f.wrong != nil {
+				f.wrong(eval.Moment{Node: node, Time: e.Steps[i].Time})
 			}
 		}
 		f.add(r, outcome)
@@ -146,16 +152,24 @@ func (f *follower) finish(found *survey.Findings, names *nodename.Map) *totals {
 	for _, node := range slices.SortedFunc(maps.Keys(f.tracks), func(a, b *pipeline.Node) int { return cmp.Compare(a.Name, b.Name) }) {
 		t := f.tracks[node]
 		f.close(node, t, len(t.steps))
-		f.foldHeld(t)
+		f.foldHeld(node, t)
 	}
-	failures, cutter := eval.NewFailures(found.Failures, found.Outages), eval.NewCutter(f.horizon)
+	failures, waiting := eval.NewFailures(found.Failures, found.Outages), map[string][][]eval.Step{}
+	for node := range failures {
+		waiting[node] = nil
+	}
 	for _, name := range slices.Sorted(maps.Keys(f.waiting)) {
-		for _, steps := range f.waiting[name] {
-			cutter.Add(steps, 1, func(at stamp.Time) *eval.Failure { return failures.Next(names.Resolve(name), at, f.horizon) })
-		}
+		node := names.Resolve(name)
+		waiting[node] = append(waiting[node], f.waiting[name]...)
 	}
-	for _, e := range cutter.Close(failures.ByTime()) {
-		f.fold(&e)
+	for _, node := range slices.Sorted(maps.Keys(waiting)) {
+		cutter := eval.NewCutter(f.horizon)
+		for _, steps := range waiting[node] {
+			cutter.Add(steps, 1, func(at stamp.Time) *eval.Failure { return failures.Next(node, at, f.horizon) })
+		}
+		for _, e := range cutter.Close(failures[node]) {
+			f.fold(node, &e)
+		}
 	}
 	return f.totals
 }

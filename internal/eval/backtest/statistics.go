@@ -54,15 +54,23 @@ func mcc(matrix [][]float64) float64 {
 	return eval.Share(covariance, math.Sqrt(actualSpread*predictedSpread))
 }
 
+// leastShare is the lower end of Wilson's 95% interval for a share of n cases, so that one of one ranks below 90 of 100.
+func leastShare(share, n float64) float64 {
+	const z = 1.96
+	return (share*n + z*z/2 - z*math.Sqrt(share*(1-share)*n+z*z/4)) / (n + z*z)
+}
+
 // resample draws whole days with replacement, since the failures and storms of one day are not independent.
-// length is the period in days. The seed is fixed, so the same logs give the same intervals.
-func resample(byDay map[int64]eval.Counts, first, last int64, length float64) *Intervals {
-	if last-first+1 < leastDays {
+// length is the judged time in days, and calendar the days that hold it.
+// The seed is fixed, so the same logs give the same intervals.
+func resample(byDay map[int64]eval.Counts, calendar []int64, length float64) *Intervals {
+	if len(calendar) < leastDays {
 		return nil
 	}
-	days := make([]eval.Counts, last-first+1)
+	days := make([]eval.Counts, len(calendar))
 	for day, counts := range byDay {
-		days[min(max(day, first), last)-first].Merge(counts)
+		i, _ := slices.BinarySearch(calendar, day)
+		days[min(i, len(days)-1)].Merge(counts)
 	}
 	random := rand.New(rand.NewPCG(1, 0))
 	draws := make([]eval.Counts, resamples)
@@ -82,6 +90,6 @@ func resample(byDay map[int64]eval.Counts, first, last int64, length float64) *I
 	}
 	return &Intervals{
 		Precision: interval(eval.Counts.Precision), Recall: interval(eval.Counts.Recall), F1: interval(eval.Counts.F1),
-		FalsePerDay: interval(func(c eval.Counts) float64 { return c.False / length }),
+		FalsePerDay: interval(func(c eval.Counts) float64 { return eval.Share(c.False, length) }),
 	}
 }

@@ -8,23 +8,24 @@ import (
 	"time"
 
 	"forewarn/internal/eval"
+	"forewarn/internal/eval/costs"
 	"forewarn/internal/eval/survey"
-	"forewarn/internal/pipeline/life"
 	"forewarn/model"
 	"forewarn/parser/catalog"
 )
 
-func summarize(m *model.Manifest, found *survey.Findings, predicted, baseline *totals) *Summary {
+func summarize(m *model.Manifest, found *survey.Findings, over judged, cases *casebook, predicted, baseline *totals) *Summary {
 	s := &Summary{
 		Model: ModelInfo{Arch: m.Arch, Starter: m.Starter, Silent: m.Silent, Threshold: m.Threshold, HorizonSeconds: m.HorizonSeconds},
-		From:  found.From.UTC(), To: found.To.UTC(), Days: found.To.Sub(found.From).Hours() / 24, Nodes: found.Nodes,
+		From:  found.From.UTC(), To: found.To.UTC(), Days: over.days, Nodes: found.Nodes,
 		Outages: len(found.Outages), OutageFailures: len(eval.InOutages(found.Outages)), AlertsBeforeOutages: predicted.setAside,
-		Warnings: []string{}, Classes: []Class{}, Missed: []Miss{}, Phrases: append([]survey.Precursor{}, found.Phrases...),
+		Warnings: []string{}, Classes: []Class{}, Missed: []Miss{}, Phrases: byWhatTheyTell(found.Phrases),
+		FalseAlerts: []FalseAlert{}, History: costs.History{Period: over.Period},
 		Calibration: calibrationOf(&predicted.bins),
 	}
 	s.Score, s.Keywords = predicted.rules[0].Score(s.Days, s.Nodes), baseline.rules[0].Score(s.Days, s.Nodes)
 	s.Confusion = confusionOf(predicted.rules[0].Counts, predicted.leftAlone)
-	s.Intervals = resample(predicted.days, dayOf(found.From), dayOf(found.To), s.Days)
+	s.Intervals = resample(predicted.days, over.calendar(), s.Days)
 	for _, r := range predicted.rules[1:] {
 		s.TradeOff = append(s.TradeOff, Point{r.threshold, r.Score(s.Days, s.Nodes)})
 	}
@@ -34,7 +35,8 @@ func summarize(m *model.Manifest, found *survey.Findings, predicted, baseline *t
 		}
 		s.RecallAtLead = append(s.RecallAtLead, LeadRecall{lead.Seconds(), recall(&s.Score), recall(&s.Keywords)})
 	}
-	s.addClasses(found, predicted)
+	s.TooLittle = s.tooLittle()
+	s.addClasses(found, cases, predicted)
 	s.addLeads(m.LeadClasses, predicted)
 	return s
 }
@@ -62,12 +64,13 @@ func calibrationOf(bins *[riskBins]riskBin) Calibration {
 }
 
 // addClasses sorts each failure into its class, and among the missed if it was.
-func (s *Summary) addClasses(found *survey.Findings, t *totals) {
+func (s *Summary) addClasses(found *survey.Findings, cases *casebook, t *totals) {
 	classes, leads := map[catalog.Class]Class{}, map[catalog.Class][]float64{}
 	right := 0
 	for _, f := range found.Failures {
 		class, o, warned := classes[f.Class], t.failures[eval.MomentOf(f)], found.Warnings[eval.MomentOf(f)].Lead > 0
 		class.Failures++
+		failure := costs.Failure{Failure: f}
 		if !warned {
 			class.NoWarning++
 			s.NoWarning++
@@ -77,15 +80,16 @@ func (s *Summary) addClasses(found *survey.Findings, t *totals) {
 		}
 		if o.Verdict == eval.InTime {
 			class.True++
+			failure.Alert, failure.Lead = o.Alert.Time, o.Lead
 			leads[f.Class] = append(leads[f.Class], o.Lead.Seconds())
 			if o.Alert.Class == f.Class {
 				class.ClassRight++
 				right++
 			}
 		} else {
-			s.Missed = append(s.Missed, s.missOf(f, o, warned, t.horizon))
+			s.Missed = append(s.Missed, cases.miss(f, o, warned))
 		}
-		classes[f.Class] = class
+		classes[f.Class], s.History.Failures = class, append(s.History.Failures, failure)
 	}
 	for _, name := range slices.Sorted(maps.Keys(classes)) {
 		class := classes[name]
@@ -96,26 +100,13 @@ func (s *Summary) addClasses(found *survey.Findings, t *totals) {
 	s.NoWarningShare, s.FailureClassAccuracy = eval.Share(float64(s.NoWarning), float64(s.Failures)), eval.Share(float64(right), float64(s.True))
 }
 
-func (s *Summary) missOf(f life.Failure, o eval.Outcome, warned bool, horizon time.Duration) Miss {
-	miss, scored := Miss{Time: f.Time.UTC(), Node: f.Node, Class: f.Class, Reason: LowRisk, Line: f.Line}, false
-	for i := 0; o.Episode != nil && i < len(o.Steps); i++ {
-		if _, verdict := o.Meet(o.Steps[i].Time, horizon); verdict >= eval.Unproven {
-			scored, miss.PeakRisk = true, max(miss.PeakRisk, o.Steps[i].Risk)
-		}
-	}
-	switch {
-	case o.Verdict == eval.Unproven:
-		miss.Reason = Unproven
-	case o.Verdict == eval.Late:
-		miss.Reason = Late
-	case !warned:
-		miss.Reason = NoWarning
-	case !scored:
-		miss.Reason = Unscored
-	case s.Model.Silent != "":
-		miss.Reason = Silenced
-	}
-	return miss
+// byWhatTheyTell ranks phrases by the share of their appearances that a failure surely follows.
+func byWhatTheyTell(phrases []survey.Precursor) []survey.Precursor {
+	phrases = append([]survey.Precursor{}, phrases...)
+	slices.SortStableFunc(phrases, func(a, b survey.Precursor) int {
+		return cmp.Compare(leastShare(b.Share, float64(b.Appearances)), leastShare(a.Share, float64(a.Appearances)))
+	})
+	return phrases
 }
 
 // addLeads compares the lead that each true alert gave with the time to the best guess of the death.

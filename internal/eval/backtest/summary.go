@@ -1,14 +1,16 @@
 package backtest
 
 import (
-	"fmt"
-	"slices"
+	"cmp"
 	"time"
 
 	"forewarn/internal/eval"
+	"forewarn/internal/eval/costs"
+	"forewarn/internal/eval/sacct"
 	"forewarn/internal/eval/survey"
 	"forewarn/model"
 	"forewarn/parser/catalog"
+	"forewarn/parser/nodename"
 )
 
 // Summary is the result of a backtest. Its JSON keys are stable, and a share of nothing is 0.
@@ -18,9 +20,12 @@ type Summary struct {
 	Model    ModelInfo `json:"model"`
 	Warnings []string  `json:"warnings"`
 
+	// TooLittle says what the logs hold, if that is not enough to judge by.
+	TooLittle string `json:"too_little"`
+
 	From  time.Time `json:"from"`
 	To    time.Time `json:"to"`
-	Days  float64   `json:"days"`
+	Days  float64   `json:"days"` // that were judged: without gaps and excluded windows
 	Nodes int       `json:"nodes"`
 
 	Outages             int     `json:"outages"`
@@ -45,17 +50,34 @@ type Summary struct {
 	NextEvent *NextEvent         `json:"next_event"` // nil for a held-out period
 	Phrases   []survey.Precursor `json:"phrases"`
 	Missed    []Miss             `json:"missed"`
+
+	FalseAlerts []FalseAlert    `json:"false_alerts"` // empty for a held-out period
+	Costs       *costs.Estimate `json:"costs"`        // nil until Estimate
+	History     costs.History   `json:"-"`
+}
+
+// Estimate fills in the costs, from the real jobs if any of them ran in the period.
+func (s *Summary) Estimate(assumed costs.Assumptions, jobs []sacct.Job, names *nodename.Map) {
+	var warnings []string
+	if s.Costs = assumed.Assume(&s.Score); len(jobs) > 0 {
+		s.Costs, warnings = assumed.OfJobs(&s.Score, &s.History, jobs, names)
+	}
+	s.Warnings = append(s.Warnings, warnings...)
 }
 
 // ModelInfo says which model was judged.
 type ModelInfo struct {
 	ID             string     `json:"id"`
+	Folder         string     `json:"folder"` // as it was given; the caller's to fill
 	Arch           model.Arch `json:"arch"`
 	Starter        bool       `json:"starter"`
 	Silent         string     `json:"silent"` // why it raises no alerts, if so
 	Threshold      float32    `json:"threshold"`
 	HorizonSeconds float64    `json:"horizon_seconds"`
 }
+
+// Name is what tells the model from others.
+func (m ModelInfo) Name() string { return cmp.Or(m.Folder, m.ID) }
 
 // Confusion holds the figures that need true negatives: candidate chains that were rightly left alone.
 type Confusion struct {
@@ -122,94 +144,4 @@ type Bin struct {
 	Steps    float64 `json:"steps"`
 	MeanRisk float64 `json:"mean_risk"`
 	Failed   float64 `json:"failed_share"`
-}
-
-// Reason is why a failure was missed.
-type Reason string
-
-// The reasons.
-const (
-	Late      Reason = "late"
-	Unproven  Reason = "unproven"
-	NoWarning Reason = "no_warning"
-	Unscored  Reason = "unscored" // it gave a warning, in phrases that the model does not know or finds calm
-	LowRisk   Reason = "low_risk"
-	Silenced  Reason = "silent_model"
-)
-
-// Meaning says the reason in words.
-func (r Reason) Meaning() string {
-	return map[Reason]string{
-		Late:      fmt.Sprintf("the alert came under %.0f s ahead", eval.MinLead.Seconds()),
-		Unproven:  "the log does not prove that the alert came in time",
-		NoWarning: "the logs gave no warning",
-		Unscored:  "the model passed over the warning",
-		LowRisk:   "the risk stayed too low",
-		Silenced:  "the model is silent",
-	}[r]
-}
-
-// Miss is a failure with no true alert.
-type Miss struct {
-	Time     time.Time     `json:"time"`
-	Node     string        `json:"node"`
-	Class    catalog.Class `json:"class"`
-	Reason   Reason        `json:"reason"`
-	PeakRisk float32       `json:"peak_risk"`
-	Line     string        `json:"line"`
-}
-
-// ReasonCount is how many failures were missed for one reason.
-type ReasonCount struct {
-	Reason   Reason
-	Failures int
-}
-
-// Reasons counts the missed failures by reason.
-func (s *Summary) Reasons() []ReasonCount {
-	reasons := []ReasonCount{{Reason: NoWarning}, {Reason: Unscored}, {Reason: LowRisk}, {Reason: Silenced}, {Reason: Late}, {Reason: Unproven}}
-	for _, miss := range s.Missed {
-		reasons[slices.IndexFunc(reasons, func(r ReasonCount) bool { return r.Reason == miss.Reason })].Failures++
-	}
-	return slices.DeleteFunc(reasons, func(r ReasonCount) bool { return r.Failures == 0 })
-}
-
-// Headline is the result in one sentence, and what the log leaves open in another.
-func (s *Summary) Headline() string {
-	alarms := Rate(s.FalsePerDay) + " false alarms a day"
-	ahead, open := Lead(s.MedianLeadSeconds), ""
-	if s.Unproven > 0 {
-		ahead, open = "at least "+ahead, fmt.Sprintf(" It alerted on %d more, but the log does not prove that this was in time.", s.Unproven)
-	}
-	switch {
-	case s.Model.Silent != "":
-		return fmt.Sprintf("This model is silent: it would have raised no alerts, and caught 0 of %d failures.", s.Failures)
-	case s.Failures == 0:
-		return fmt.Sprintf("These logs hold no failure to catch. Forewarn would have raised %s.", alarms)
-	case s.True == 0:
-		return fmt.Sprintf("Forewarn would have caught 0 of %d failures, for %s.%s", s.Failures, alarms, open)
-	}
-	return fmt.Sprintf("Forewarn would have caught %d of %d failures, a median of %s ahead, for %s.%s", s.True, s.Failures, ahead, alarms, open)
-}
-
-// Lead writes a lead time. Zero stands for no true alert.
-func Lead(seconds float64) string {
-	switch {
-	case seconds == 0:
-		return "-"
-	case seconds < 100:
-		return fmt.Sprintf("%.0f s", seconds)
-	case seconds >= 3*3600:
-		return fmt.Sprintf("%.0f h", seconds/3600)
-	}
-	return fmt.Sprintf("%.1f min", seconds/60)
-}
-
-// Rate writes a number with at least two significant digits, so that a rare false alarm does not read as none.
-func Rate(x float64) string {
-	decimals := 0
-	for limit := 10.0; x > 0 && x < limit; limit /= 10 {
-		decimals++
-	}
-	return fmt.Sprintf("%.*f", decimals, x)
 }

@@ -62,7 +62,7 @@ func (p *page) BalanceChart() chart {
 	inUse := series{Name: "The threshold in use", Style: "guide"}
 	highest := 1.0
 	for _, point := range p.TradeOff {
-		b, x := p.Costs.balance(&point.Score), float64(point.Threshold)
+		b, x := p.Costs.Assume(&point.Score).With, float64(point.Threshold)
 		text := fmt.Sprintf("Threshold %.2f: %s saved, %s spent", x, whole(b.Saved), whole(b.Spent()))
 		saved.Dots, spent.Dots = append(saved.Dots, dot{x, b.Saved, text}), append(spent.Dots, dot{x, b.Spent(), text})
 		highest = max(highest, b.Saved, b.Spent())
@@ -70,5 +70,5 @@ func (p *page) BalanceChart() chart {
 	if x := float64(p.Model.Threshold); p.Model.Silent == "" {
 		inUse.Dots = []dot{{X: x}, {X: x, Y: highest}}
 	}
-	return newChart("Node-hours at each threshold", countScale("Threshold", 1), countScale("Node-hours", 1), inUse, saved, spent)
+	return newChart("Node-hours at each threshold, with checkpoints", countScale("Threshold", 1), countScale("Node-hours", 1), inUse, saved, spent)
 }

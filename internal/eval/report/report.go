@@ -3,18 +3,17 @@
 package report
 
 import (
-	"cmp"
-	_ "embed"
+	"embed"
 	"fmt"
 	"html/template"
 	"io"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
+	"forewarn/internal/eval"
 	"forewarn/internal/eval/backtest"
+	"forewarn/internal/eval/costs"
+	"forewarn/internal/eval/survey"
 	"forewarn/model"
 )
 
@@ -22,39 +21,126 @@ import (
 const (
 	listedChains  = 8
 	listedPhrases = 10
-	listedMisses  = 12
 )
 
+// abreast is how many models fit side by side on a phone.
+const abreast = 3
+
 var (
-	//go:embed page.html
-	pageHTML string
+	//go:embed *.html
+	templates embed.FS
 	//go:embed page.css
 	pageCSS string
 )
 
-// page is what the template sees.
-type page struct {
+// Backtest is one model's result, whose Costs are filled in.
+type Backtest struct {
 	*backtest.Summary
 	Manifest *model.Manifest
-	Costs    Costs
-	Style    template.CSS
-
-	Balance, KeywordBalance balance
 }
 
-// Write renders the backtest of a model.
-func Write(w io.Writer, s *backtest.Summary, m *model.Manifest, costs Costs) error {
-	t, err := template.New("page").Funcs(template.FuncMap{
-		"percent": percent, "whole": whole, "rate": rate, "lead": backtest.Lead, "duration": duration, "sentence": sentence,
+// document is what the template sees.
+type document struct {
+	Pages      []*page
+	Comparison *backtest.Comparison // nil for one model
+	Style      template.CSS
+}
+
+// page is one model's part.
+type page struct {
+	Backtest
+	Index int
+}
+
+// Write renders the backtests of one or more models on the same logs.
+func Write(w io.Writer, tests ...Backtest) error {
+	layout := func(layout string) func(time.Time) string {
+		return func(t time.Time) string { return t.Format(layout) }
+	}
+	t, err := template.New("page.html").Funcs(template.FuncMap{
+		"percent": percent, "whole": whole, "rate": rate, "risk": risk, "duration": duration, "sentence": sentence, "cut": cut,
+		"lead": backtest.Lead, "length": backtest.Length, "falseAlarms": falseAlarms, "misses": misses,
+		"when": layout("2 Jan 2006 15:04"), "exactly": layout(time.DateTime), "clock": layout(time.TimeOnly),
 		"count":   func(n int) string { return whole(float64(n)) },
 		"count64": func(n int64) string { return whole(float64(n)) },
 		"float":   func(x float32) float64 { return float64(x) },
-		"when":    func(t time.Time) string { return t.Format("2 Jan 2006 15:04") },
-	}).Parse(pageHTML)
+	}).ParseFS(templates, "*.html")
 	if err != nil {
 		return err
 	}
-	return t.Execute(w, &page{s, m, costs, template.CSS(pageCSS), costs.balance(&s.Score), costs.balance(&s.Keywords)})
+	d := &document{Style: template.CSS(pageCSS)}
+	var summaries []*backtest.Summary
+	for i, test := range tests {
+		d.Pages, summaries = append(d.Pages, &page{test, i}), append(summaries, test.Summary)
+	}
+	if len(tests) > 1 {
+		d.Comparison = backtest.Compare(summaries)
+	}
+	return t.Execute(w, d)
+}
+
+func (d *document) Abreast() [][]*page { return slices.Collect(slices.Chunk(d.Pages, abreast)) }
+
+// SharedWarnings gathers the warnings for the comparison, and names the model where one is not true of all.
+func (d *document) SharedWarnings() (warnings []string) {
+	for _, p := range d.Pages {
+		for _, warning := range p.Warnings {
+			if slices.ContainsFunc(d.Pages, func(other *page) bool { return !slices.Contains(other.Warnings, warning) }) {
+				warnings = append(warnings, "for "+p.Model.Name()+": "+warning)
+			} else if p.Index == 0 {
+				warnings = append(warnings, warning)
+			}
+		}
+	}
+	return warnings
+}
+
+func (p *page) Anchor(section string) string { return fmt.Sprintf("%s-%d", section, p.Index+1) }
+
+func (p *page) HasGaps() bool { return p.Days < 0.99*p.To.Sub(p.From).Hours()/24 }
+
+// Share gives the counts themselves where a percentage would claim too much.
+func (p *page) Share(part, all int) string {
+	switch {
+	case all == 0:
+		return "-"
+	case p.TooLittle != "":
+		return whole(float64(part)) + " of " + whole(float64(all))
+	}
+	return percent(float64(part) / float64(all))
+}
+
+func (p *page) Right(s eval.Score) string { return p.Share(s.True, s.True+s.Repeated+int(s.False)) }
+
+func (p *page) Daily(x float64) string {
+	if !p.HasRates() {
+		return "-"
+	}
+	return rate(x)
+}
+
+// Slowest is the balance with the longest checkpoint, unless that is the site's own.
+func (p *page) Slowest() *costs.Balance {
+	if last := &p.Costs.ByTime[len(p.Costs.ByTime)-1]; *last != p.Costs.With {
+		return last
+	}
+	return nil
+}
+
+// scores sets the model beside a rule.
+type scores struct {
+	*page
+	Rule   string
+	Scores []eval.Score
+}
+
+func (p *page) ImminentScores() scores {
+	return scores{p, "Error words", []eval.Score{p.Score, p.Keywords}}
+}
+
+func (p *page) DecliningScores() scores {
+	d := p.Declining
+	return scores{p, fmt.Sprintf("%d error lines in a day", d.CountRuleLines()), []eval.Score{d.Score, d.CountRule}}
 }
 
 // classRow is a failure class with the widths of its bar, in percent of the largest class.
@@ -83,55 +169,6 @@ func (p *page) Template(token model.Token) string {
 	return ""
 }
 
-func (p *page) ListedPhrases() int { return min(len(p.Phrases), listedPhrases) }
-
-// ListedMisses starts with the failures that the model came nearest to catching.
-func (p *page) ListedMisses() []backtest.Miss {
-	return first(slices.SortedStableFunc(slices.Values(p.Missed), func(a, b backtest.Miss) int { return cmp.Compare(b.PeakRisk, a.PeakRisk) }), listedMisses)
-}
+func (p *page) ListedPhrases() []survey.Precursor { return first(p.Phrases, listedPhrases) }
 
 func first[T any](all []T, n int) []T { return all[:min(len(all), n)] }
-
-func percent(share float64) string {
-	switch { // neither few nor nearly all may read as none or all
-	case share > 0 && share < 0.01:
-		return backtest.Rate(100*share) + "%"
-	case share > 0.99 && share < 1-1e-9:
-		return fmt.Sprintf("%.1f%%", math.Floor(1000*share)/10)
-	}
-	return fmt.Sprintf("%.0f%%", 100*share)
-}
-
-func rate(x float64) string {
-	if x >= 10 {
-		return whole(x)
-	}
-	return backtest.Rate(x)
-}
-
-// whole rounds a number, and groups its digits.
-func whole(x float64) string {
-	digits := strconv.FormatFloat(math.Abs(math.Round(x)), 'f', 0, 64)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	if x <= -0.5 {
-		return "−" + digits
-	}
-	return digits
-}
-
-func duration(d time.Duration) string {
-	switch {
-	case d >= time.Hour:
-		return fmt.Sprintf("%.4g h", d.Hours())
-	case d >= time.Minute:
-		return fmt.Sprintf("%.4g min", d.Minutes())
-	}
-	return fmt.Sprintf("%.4g s", d.Seconds())
-}
-
-// sentence makes one of a message that was written for a terminal.
-func sentence(message string) string {
-	return strings.ToUpper(message[:1]) + strings.ReplaceAll(message[1:], "`", "") + "."
-}

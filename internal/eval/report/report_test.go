@@ -15,6 +15,7 @@ import (
 
 	"forewarn/internal/eval"
 	"forewarn/internal/eval/backtest"
+	"forewarn/internal/eval/costs"
 	"forewarn/internal/eval/survey"
 	"forewarn/internal/pipeline/life"
 	"forewarn/model"
@@ -27,7 +28,7 @@ import (
 const markup = `"><img src="/picture"><i id="made">&amp;</i>`
 
 // example has failures caught 30 s and 120 s ahead, one missed, and two false alarms in four days.
-func example() (*backtest.Summary, *model.Manifest) {
+func example() Backtest {
 	m := &model.Manifest{
 		HorizonSeconds: 1800, Threshold: 0.5, LeadClasses: model.DefaultLeadClasses(),
 		Words:  []model.Word{{Token: 1, Template: markup}},
@@ -47,13 +48,18 @@ func example() (*backtest.Summary, *model.Manifest) {
 		found.Warnings[eval.MomentOf(failure)] = survey.Warning{Lead: time.Minute}
 		episodes = append(episodes, eval.Episode{Steps: step(failure.Time.Add(-time.Duration(30+90*i)*time.Second), risk), Failure: &eval.Failure{Failure: failure}, Weight: 1})
 	}
-	return backtest.HeldOut(m, found, episodes, nil), m
+	return estimated(backtest.HeldOut(m, found, episodes, nil), m)
 }
 
-func render(t *testing.T, s *backtest.Summary, m *model.Manifest) string {
+func estimated(s *backtest.Summary, m *model.Manifest) Backtest {
+	s.Estimate(costs.Defaults(), nil, nil)
+	return Backtest{s, m}
+}
+
+func render(t *testing.T, tests ...Backtest) string {
 	t.Helper()
 	var page bytes.Buffer
-	if err := Write(&page, s, m, DefaultCosts()); err != nil {
+	if err := Write(&page, tests...); err != nil {
 		t.Fatal(err)
 	}
 	if bad := regexp.MustCompile(`NaN|Inf\b|ZgotmplZ|%!`).FindString(page.String()); bad != "" {
@@ -63,20 +69,31 @@ func render(t *testing.T, s *backtest.Summary, m *model.Manifest) string {
 }
 
 func TestOnlyAnAlertThatLeavesTimeForACheckpointSavesWork(t *testing.T) {
-	s, _ := example()
-	got := Costs{JobNodes: 10, LostWork: 3 * time.Hour, Checkpoint: 90 * time.Second, Drain: 5 * time.Hour}.balance(&s.Score)
-	if got.InTime != 1 || got.Saved != 30 || got.Drained != 10 || math.Abs(got.Checkpoints-1) > 1e-9 || math.Abs(got.Net()-19) > 1e-9 {
+	got := costs.Assumptions{JobNodes: 10, LostWork: 3 * time.Hour, Checkpoint: 90 * time.Second, Drain: 5 * time.Hour}.Assume(&example().Score).With
+	if got.JobsSaved != 1 || got.Saved != 30 || got.Drained != 10 || math.Abs(got.Checkpoints-1) > 1e-9 || math.Abs(got.Net-19) > 1e-9 {
 		t.Errorf("got %+v, want 30 saved, 10 drained and 1 spent on four checkpoints", got)
 	}
 }
 
 func TestAPageWithNothingToShowSaysSo(t *testing.T) {
 	m := &model.Manifest{HorizonSeconds: 1800, Threshold: 0.5, Silent: "too few failures"}
-	page := render(t, backtest.HeldOut(m, survey.Findings{}, nil, nil), m)
+	page := render(t, estimated(backtest.HeldOut(m, survey.Findings{}, nil, nil), m))
 	for _, want := range []string{"This model is silent", "Too few failures.", "no curve to draw", "No chain"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
 		}
+	}
+}
+
+func TestTheFirstPageIsPlainAndClaimsNoShareOfAFew(t *testing.T) {
+	b := example()
+	b.NextEvent = &backtest.NextEvent{Model: &backtest.Overlap{}, NGram: &backtest.Overlap{}}
+	_, body, _ := strings.Cut(render(t, b), "<body>")
+	first, _, _ := strings.Cut(body, "<section")
+	main, appendix, _ := strings.Cut(body, "<h2>Appendix")
+	jargon := regexp.MustCompile(`BLEU|ROUGE|F1|Recall|Precision|matrix`)
+	if jargon.MatchString(main) || len(jargon.FindAllString(appendix, -1)) != 6 || strings.Contains(first, "%") || !strings.Contains(first, "<b>2 of 3</b>") {
+		t.Errorf("%q is before the appendix, or the first page gives a share:\n%s", jargon.FindAllString(main, -1), first)
 	}
 }
 
@@ -101,8 +118,10 @@ onload = () => {
 
 func TestThePageInABrowser(t *testing.T) {
 	browser := testenv.Chromium(t)
-	s, m := example()
-	pages := map[string]string{"/": probe, "/report": render(t, s, m), "/favicon.ico": ""}
+	b := example()
+	b.Warnings = []string{"skipped " + markup}
+	b.FalseAlerts = []backtest.FalseAlert{{Node: markup, Reason: backtest.NoFailure, Lines: []backtest.Line{{Message: markup}}}}
+	pages := map[string]string{"/": probe, "/report": render(t, b), "/favicon.ico": ""}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		page, ok := pages[r.URL.Path]
 		if !ok {
@@ -123,11 +142,12 @@ func TestThePageInABrowser(t *testing.T) {
 	if err := json.Unmarshal([]byte(html.UnescapeString(result)), &seen); err != nil {
 		t.Fatalf("%v in %q", err, result)
 	}
-	if want := "Forewarn would have caught 2 of 3 failures, a median of 75 s ahead, for 0.50 false alarms a day."; seen.Headline != want {
+	if want := "There is too little here to judge: 3 failures in 4.0 days of logs. " +
+		"Forewarn would have caught 2 of 3 failures, a median of 75 s ahead, for 0.50 false alarms a day."; seen.Headline != want {
 		t.Errorf("the page opens with %q, want %q", seen.Headline, want)
 	}
-	if shown := strings.Count(seen.Text, markup); seen.Made > 0 || shown != 7 {
-		t.Errorf("log text made %d elements, and shows as text in %d of 7 places", seen.Made, shown)
+	if shown := strings.Count(seen.Text, markup); seen.Made > 0 || shown != 10 {
+		t.Errorf("log text made %d elements, and shows as text in %d of 10 places", seen.Made, shown)
 	}
 	if seen.Charts != 4 || seen.Clipped > 0 || len(seen.Overflow) > 0 {
 		t.Errorf("%d of 4 charts are drawn, %d of their parts are cut off, and the page scrolls sideways at widths %v", seen.Charts, seen.Clipped, seen.Overflow)
