@@ -13,8 +13,8 @@ import (
 // A few bytes of a host list can name a whole machine, so lists are expanded out of an allowance that lines earn.
 // It goes by lines, not by time or by chunks, so that a replay gives what the live feed gave.
 const (
-	mostNames    = 2 * nodename.MaxHosts
-	namesPerLine = 16
+	mostNames    = 5 << 16 // half of it is more than the largest machine
+	namesPerLine = 8
 )
 
 // readNotice finds the nodes that a line is about, unless a user of its host could have made it up.
@@ -40,17 +40,17 @@ func (p *Parser) readNotice(rec *Record, who *catalog.Speaker) {
 	}
 }
 
-// affords takes a list's names out of the allowance. No list may take more than half of what is left, and a mere mention
-// a quarter, so that a flood of long lists leaves enough for a real notice.
+// affords takes a list's names out of the allowance. No list may take more than half of what is left, and mere mentions
+// leave half of the whole, so that a flood of lists leaves enough for a real notice.
 func (p *Parser) affords(list nodename.HostList, rec *Record) bool {
 	weight, share := list.Weight(), (mostNames-p.namesSpent)/2
 	switch {
-	case weight <= max(namesPerLine, len(rec.Message)/8): // as many as the line could spell out
+	case weight <= max(namesPerLine, len(rec.Message)/16): // no more than the line could spell out
 		return true
 	case rec.Origin == User:
 		return false
 	case rec.Phrase.Rule.Role == catalog.Mention:
-		share /= 2
+		share = mostNames/2 - p.namesSpent
 	}
 	if weight > share {
 		return false

@@ -16,6 +16,7 @@ func TestAFloodOfHostListsIsBoundedAndHidesNoRealNotice(t *testing.T) {
 	for line, most := range map[string]int{
 		scheduler + "nid[00000-65535] not responding, setting DOWN":                                   mostNames + lines*namesPerLine,
 		scheduler + strings.Repeat("n", 240) + "[00000-20000] not responding":                         mostNames / 8,
+		scheduler + "nid[000-499] not responding":                                                     mostNames/2 + lines*namesPerLine,
 		"<13>May  6 07:08:09 c0-0c0s0n1 alice: Nodes nid[00000-65535] not responding":                 0,
 		"<27>May  6 07:08:09 c0-0c0s0n1 slurmctld: Nodes nid[00000-65535] not responding":             0,
 		"<13>May  6 07:08:09 head01 slurmctld: Nodes nid[000000-999999] not responding, setting DOWN": 0,
