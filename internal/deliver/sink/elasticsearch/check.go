@@ -3,7 +3,6 @@ package elasticsearch
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -44,7 +43,7 @@ func (e *elastic) checkNodes(ctx context.Context) error {
 			errs[i] = fmt.Errorf("%s and %s are different clusters: give each a sink of its own", bases[0], bases[i])
 		}
 	}
-	return errors.Join(errs...)
+	return cmp.Or(errs...)
 }
 
 // identify needs no privilege: a 403 shows that the credentials were accepted.

@@ -25,6 +25,7 @@ const (
 	connectTimeout = 10 * time.Second
 	// Longer than the minute for which a bulk request waits for its shard.
 	requestTimeout = 90 * time.Second
+	nodePatience   = 3 * time.Second
 	maxReplyBytes  = 32 << 20
 )
 
@@ -32,6 +33,7 @@ const (
 type client struct {
 	bases         []string     // without credentials
 	current       atomic.Int64 // the base that is used until it fails
+	patience      time.Duration
 	authorization secret.Value
 	filter        secret.Filter
 	http          *http.Client
@@ -66,7 +68,7 @@ func newClient(settings Settings, log *slog.Logger) (*client, error) {
 	}
 	return &client{
 		bases: bases, authorization: secret.New(strings.TrimSpace(scheme + " " + token)), filter: secret.NewFilter(secrets...),
-		log: throttle.New(log, time.Minute, time.Now),
+		patience: nodePatience, log: throttle.New(log, time.Minute, time.Now),
 		http: &http.Client{
 			Timeout: requestTimeout, Transport: transport,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -92,7 +94,12 @@ func (c *client) do(ctx context.Context, method, path string, body []byte) (answ
 	first, count := c.current.Load(), int64(len(c.bases))
 	for tried := range count {
 		at := (first + tried) % count
-		answer, err = c.doAt(ctx, c.bases[at], method, path, body)
+		attempt, end := context.WithCancelCause(ctx)
+		if tried < count-1 {
+			go c.endIfHung(attempt, end, c.bases[at])
+		}
+		answer, err = c.doAt(attempt, c.bases[at], method, path, body)
+		end(nil)
 		if count == 1 || err == nil && answer.status < http.StatusBadGateway {
 			break
 		}
@@ -106,6 +113,22 @@ func (c *client) do(ctx context.Context, method, path string, body []byte) (answ
 		c.log.Warn("a url of the cluster failed, so the next is tried", "error", why, "next", c.bases[next])
 	}
 	return answer, err
+}
+
+// endIfHung tells a hung node from a slow request, so that an alert does not wait out requestTimeout while another node is well.
+func (c *client) endIfHung(attempt context.Context, end context.CancelCauseFunc, base string) {
+	for {
+		select {
+		case <-attempt.Done():
+			return
+		case <-time.After(c.patience):
+		}
+		ping, cancel := context.WithTimeout(attempt, c.patience)
+		_, err := c.doAt(ping, base, http.MethodGet, "/", nil)
+		if cancel(); err != nil {
+			end(errors.New("the node does not answer"))
+		}
+	}
 }
 
 func (c *client) doAt(ctx context.Context, base, method, path string, body []byte) (reply, error) {

@@ -1,6 +1,7 @@
 package elasticsearch
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"forewarn/internal/config/secret"
 	"forewarn/test/testenv"
@@ -30,6 +32,30 @@ func TestSeveralURLsFailOver(t *testing.T) {
 		t.Errorf("a failing url was asked %d times", asked.Load())
 	}
 	wantError(t, cluster.Check(t.Context()), dead)
+}
+
+func TestAHungNodeIsLeftAndASlowOneIsNot(t *testing.T) {
+	for hangs, want := range map[bool]string{true: "other", false: "first"} {
+		first := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if hangs {
+				<-r.Context().Done()
+			} else if r.URL.Path != "/" {
+				time.Sleep(time.Second)
+			}
+			fmt.Fprint(w, "first")
+		}))
+		other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "other") }))
+		cluster, err := Connect(Settings{URLs: []string{first.URL, other.URL}})
+		testenv.Must(t, err)
+		cluster.client.patience = 400 * time.Millisecond
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+		if got, err := cluster.Do(ctx, http.MethodGet, "/_search", nil); string(got) != want {
+			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
+		cancel()
+		first.Close()
+		other.Close()
+	}
 }
 
 func TestCheckTellsTwoClustersApart(t *testing.T) {
