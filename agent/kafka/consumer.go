@@ -43,12 +43,16 @@ type Consumer struct {
 	joined     bool
 	topic      brokers.Topic
 	found      map[int32]partitions.Bookmark // what the group has stored for the partitions that are being gained
+	starts     map[int32]int64               // the first message that the brokers have of each
 	beginnings map[int32]int64               // where those begin for which it has stored nothing
 	held       map[int32]*holding
 	waiting    map[int32]partitions.Bookmark // to be committed once delivered says so
 	// delivered is nil while nothing waits.
 	delivered  func() bool
 	lastCommit time.Time
+
+	inHand   [][]*message.Message // fetched, and not yet taken by the spool
+	refusals int                  // since a fetch was last taken at once
 
 	probeErr, fetchErr, commitErr error
 	reported                      error
@@ -77,10 +81,13 @@ func Consume(source *brokers.Source, core *service.Service, log *slog.Logger) (*
 	var running sync.WaitGroup
 	running.Go(func() {
 		for ctx.Err() == nil {
-			c.turn(ctx, client)
+			if refused := c.turn(ctx, client); refused {
+				pause(ctx, retryPause)
+			}
 		}
 	})
 	running.Go(func() { c.probe(ctx, client) })
+	running.Go(func() { c.readAhead(ctx) })
 	c.stop = sync.OnceFunc(func() {
 		cancel()
 		running.Wait()
@@ -97,72 +104,46 @@ func Consume(source *brokers.Source, core *service.Service, log *slog.Logger) (*
 // Stop hands the partitions over. It may be called more than once.
 func (c *Consumer) Stop() { c.stop() }
 
-// turn reads once and commits what has been delivered.
-func (c *Consumer) turn(ctx context.Context, client *kgo.Client) {
-	polling, cancel := context.WithTimeout(ctx, commitInterval)
-	defer cancel()
-	most := pollRecords
-	if c.whole {
-		most = 0 // all that is fetched: a part of it could be one partition's alone
-	}
-	fetches := client.PollRecords(polling, most)
-	defer client.AllowRebalance()
-	c.noteLosses(fetches)
-	for _, messages := range c.batches(fetches) {
-		// While the spool is full the rebalance waits too, and in the end the group goes on without this member.
-		for !c.reader.offer(messages) {
-			if !pause(ctx, retryPause) {
-				return
-			}
-		}
-	}
+// turn reads once, unless the spool has yet to take the last fetch, and commits what has been delivered.
+// It never waits for the spool, since partitions must still move while that is full.
+func (c *Consumer) turn(ctx context.Context, client *kgo.Client) (refused bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.noteFetches(fetches)
+	fresh := len(c.inHand) == 0
+	if fresh {
+		c.mu.Unlock()
+		fetches := c.poll(ctx, client)
+		defer client.AllowRebalance()
+		c.mu.Lock()
+		c.noteLosses(fetches)
+		c.noteFetches(fetches)
+		c.inHand = c.batches(fetches)
+	}
+	for len(c.inHand) > 0 && c.reader.offer(c.inHand[0]) {
+		c.inHand = slices.Delete(c.inHand, 0, 1)
+	}
+	if refused = len(c.inHand) > 0; refused {
+		if c.refusals++; c.refusals >= patience && !c.whole {
+			c.reader.sendScouts()
+		}
+	} else if fresh {
+		c.refusals = 0
+	}
 	if time.Since(c.lastCommit) >= commitInterval {
 		c.commitDelivered(ctx, client)
 		c.lastCommit = time.Now()
 	}
 	c.report()
+	return refused
 }
 
-// batches keeps each partition's order.
-func (c *Consumer) batches(fetches kgo.Fetches) (batches [][]*message.Message) {
-	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
-		for _, m := range p.Records {
-			if m.Attrs.IsControl() { // the end of a transaction has an offset, and no line
-				m.Value = nil
-			}
-		}
-		if len(p.Records) > 0 {
-			batches = append(batches, p.Records)
-		}
-	})
-	if c.whole && len(batches) > 1 {
-		return [][]*message.Message{mergeByTime(batches)}
+func (c *Consumer) poll(ctx context.Context, client *kgo.Client) kgo.Fetches {
+	ctx, cancel := context.WithTimeout(ctx, commitInterval)
+	defer cancel()
+	if c.whole {
+		return client.PollFetches(ctx) // all that is fetched: a part of it could be one partition's alone
 	}
-	return batches
-}
-
-func mergeByTime(batches [][]*message.Message) []*message.Message {
-	type dated struct {
-		*message.Message
-		at time.Time // never before that of the partition's earlier messages
-	}
-	var all []dated
-	newest := map[int32]time.Time{}
-	for _, m := range slices.Concat(batches...) {
-		if m.Timestamp.After(newest[m.Partition]) {
-			newest[m.Partition] = m.Timestamp
-		}
-		all = append(all, dated{m, newest[m.Partition]})
-	}
-	slices.SortStableFunc(all, func(a, b dated) int { return a.at.Compare(b.at) })
-	merged := make([]*message.Message, len(all))
-	for i := range all {
-		merged[i] = all[i].Message
-	}
-	return merged
+	return client.PollRecords(ctx, pollRecords)
 }
 
 // noteFetches keeps an error until messages come again or the group is joined anew.
@@ -241,13 +222,16 @@ func groupOptions(s *brokers.Source) []kgo.Opt {
 	if s.Start == "latest" {
 		start = kgo.NewOffset().AtEnd()
 	}
-	return []kgo.Opt{
+	return append(fetchOptions(),
 		kgo.ConsumeTopics(s.Topic), kgo.ConsumerGroup(s.GroupName()),
-		kgo.ConsumeStartOffset(start), kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(),
-		kgo.SessionTimeout(s.Session()), kgo.HeartbeatInterval(s.Session() / heartbeats),
+		kgo.ConsumeStartOffset(start),
+		kgo.SessionTimeout(s.Session()), kgo.HeartbeatInterval(s.Session()/heartbeats),
 		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(),
-		kgo.FetchMaxWait(fetchWait), kgo.FetchMaxBytes(fetchBytes),
 		// For checkpoints, of which a repeat does no harm. Idempotent writes could not be given up on.
 		kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.DisableIdempotentWrite(), kgo.RecordDeliveryTimeout(brokers.RequestTimeout),
-	}
+	)
+}
+
+func fetchOptions() []kgo.Opt {
+	return []kgo.Opt{kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(), kgo.FetchMaxWait(fetchWait), kgo.FetchMaxBytes(fetchBytes)}
 }

@@ -11,6 +11,7 @@ import (
 
 	"forewarn/agent/kafka/partitions"
 	"forewarn/internal/config/brokers"
+	"forewarn/internal/ingest/message"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -45,10 +46,10 @@ func (c *Consumer) findBookmarks(ctx context.Context, client *kgo.Client, reply 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.topic, c.found = described, map[int32]partitions.Bookmark{}
-	var unstarted []int32
+	var all, unstarted []int32
 	for _, topic := range reply.Topics {
 		for _, stored := range topic.Partitions {
-			if stored.Offset < 0 {
+			if all = append(all, stored.Partition); stored.Offset < 0 {
 				unstarted = append(unstarted, stored.Partition)
 				continue
 			}
@@ -61,11 +62,10 @@ func (c *Consumer) findBookmarks(ctx context.Context, client *kgo.Client, reply 
 			}
 		}
 	}
-	end := int64(earliest)
-	if c.source.Start == "latest" {
-		end = latest
+	c.starts, _ = c.listOffsets(ctx, client, all, earliest) // where these fail, the client finds its own way
+	if c.beginnings = c.starts; c.source.Start == "latest" {
+		c.beginnings, _ = c.listOffsets(ctx, client, unstarted, latest)
 	}
-	c.beginnings, _ = c.listOffsets(ctx, client, unstarted, end) // for the rest, the client finds the beginning
 	return ctx.Err()
 }
 
@@ -77,7 +77,10 @@ func (c *Consumer) gain(_ context.Context, offsets map[string]map[int32]kgo.Offs
 	for _, partition := range slices.Sorted(maps.Keys(starts)) {
 		mark, stored := c.found[partition]
 		delete(c.found, partition)
-		held := &holding{committed: mark.Next, place: place{unread: mark.Next}}
+		if c.whole { // an edge's state is not by partition
+			mark.From, mark.Checkpoint = mark.Next, partitions.Checkpoint{}
+		}
+		held := &holding{committed: mark.Next, place: place{next: mark.From, unread: mark.Next, start: c.starts[partition]}}
 		// The beginning is committed even if no message comes, so that whatever is removed after it is missed.
 		if beginning, known := c.beginnings[partition]; !stored && known {
 			mark.From, mark.Next, held.unread, held.committed = beginning, beginning, beginning, -1
@@ -85,14 +88,8 @@ func (c *Consumer) gain(_ context.Context, offsets map[string]map[int32]kgo.Offs
 		} else if !stored {
 			held.next, held.unread = math.MaxInt64, math.MaxInt64 // the first message sets them
 		}
-		if c.whole { // an edge's state is not by partition
-			mark.From, mark.Checkpoint = mark.Next, partitions.Checkpoint{}
-		}
 		if mark.From < mark.Next {
 			starts[partition] = kgo.NewOffset().At(mark.From)
-		}
-		if stored {
-			held.next = mark.From
 		}
 		c.held[partition] = held
 		c.reader.gain(partition, c.topic.Partitions, mark)
@@ -132,6 +129,8 @@ func (c *Consumer) forget(numbers []int32) {
 		delete(c.waiting, partition)
 		c.log.Info("gave up a partition", "partition", partition)
 	}
+	// An edge's batch is of several partitions, but it loses all of them at once.
+	c.inHand = slices.DeleteFunc(c.inHand, func(batch []*message.Message) bool { return slices.Contains(numbers, batch[0].Partition) })
 	c.reader.lose(numbers)
 }
 

@@ -65,10 +65,7 @@ func (p *place) pass(fetched kgo.FetchPartition) (expired, compacted int64) {
 // overtaken is how many unread messages the brokers no longer have. The client may still hold some of them.
 func (p *place) overtaken() int64 { return max(p.start-p.unread, 0) }
 
-// noteLosses comes before the messages are offered, which may take as long as the spool is full.
 func (c *Consumer) noteLosses(fetches kgo.Fetches) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	expiredBefore, compactedBefore := c.expired.Messages, c.compacted.Messages
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
 		if held := c.held[p.Partition]; held != nil {
@@ -91,9 +88,6 @@ func (c *Consumer) noteLosses(fetches kgo.Fetches) {
 	}
 	if c.compacted.Messages > compactedBefore {
 		c.reader.log.Error("LINES LOST: messages are missing from the middle of the topic: "+compactionCure, "so_far", c.compacted.Messages)
-	}
-	if c.expired.Messages > expiredBefore || c.compacted.Messages > compactedBefore {
-		c.report()
 	}
 }
 

@@ -1,6 +1,7 @@
 package kafka_test
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -87,6 +88,29 @@ func TestKafkaRetentionWhileRunningIsCounted(t *testing.T) {
 	if lost, lines := a.consumer.Stats().Expired.Messages, a.Stats().Lines; lost != 25 || lines != 6 {
 		t.Errorf("%d lost and %d read", lost, lines)
 	}
+}
+
+func TestKafkaRetentionWhileRefusingIsShownAndCounted(t *testing.T) {
+	t.Parallel()
+	cluster, port := fakeBrokers(t), testenv.FreePort(t)
+	k := newTopicOn(t, cluster.ListenAddrs(), 1)
+	a := start(t, k.asSource("g", "format: lines")+fmt.Sprintf("spool_size: 1MiB\nsinks: [kafka: {brokers: '127.0.0.1:%d', topic: store}]", port))
+	testenv.Eventually(t, "the partition", func() bool { return a.holds(1) })
+	testenv.Eventually(t, "a full spool", func() bool {
+		k.write(0, "", hello+" "+rand.Text()+strings.Repeat(" x", 20_000))
+		return a.consumer.Stats().ReadAhead > 5
+	})
+	must(t, cluster.DeleteRecords(k.name, 0, k.size()))
+	testenv.Eventually(t, "the warning", func() bool { return a.consumer.Stats().Overtaken > 0 })
+	wantIn(t, look(a, "/healthz"), "critical kafka_overtaken")
+
+	fakeBrokers(t, kfake.Ports(port), kfake.SeedTopics(1, "store"))
+	k.write(0, "", hello)
+	k.await("g")
+	if s := a.consumer.Stats(); s.Expired.Messages == 0 || s.Expired.Messages+a.Stats().Lines != k.size() || s.Overtaken > 0 {
+		t.Errorf("of %d lines %d are stored, and %+v", k.size(), a.Stats().Lines, s)
+	}
+	a.stop()
 }
 
 func TestKafkaTransactionsAreNoLoss(t *testing.T) {

@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"errors"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -71,14 +72,19 @@ func (r *reader) gain(number int32, among int, from partitions.Bookmark) {
 func (r *reader) lose(numbers []int32) {
 	r.inTurn(func(turn service.Turn) {
 		for _, number := range numbers {
-			open := r.set.Lose(number)
-			for i := range open {
-				open[i].State = alert.Unknown // to this agent
-			}
-			turn.HandOver(open)
+			giveUp(turn, r.set.Lose(number))
 		}
 		turn.Hold(r.set.Held())
 	})
+}
+
+func giveUp(turn service.Turn, open []alert.Alert) {
+	for i := range open {
+		open[i].State = alert.Unknown // to this agent
+	}
+	if len(open) > 0 {
+		turn.HandOver(open)
+	}
 }
 
 // bookmarks covers what is spooled, and delivered reports whether every sink has had that much.
@@ -102,6 +108,9 @@ func (r *reader) saved(number int32, mark partitions.Bookmark, written partition
 func (r *reader) offer(messages []*message.Message) (spooled bool) {
 	r.inTurn(func(turn service.Turn) {
 		r.stats.Fault = guard.Func(func() error { spooled = r.take(turn, messages) == nil; return nil })()
+		if spooled {
+			giveUp(turn, r.set.RecallScouts())
+		}
 		if r.stats.Fault != nil {
 			r.log.Error("cannot take messages from Kafka; they stay in the topic, and are tried again",
 				"partition", messages[0].Partition, "offset", messages[0].Offset, "error", r.stats.Fault)
@@ -113,6 +122,9 @@ func (r *reader) offer(messages []*message.Message) (spooled bool) {
 func (r *reader) take(turn service.Turn, messages []*message.Message) error {
 	if err := turn.Ready(); err != nil || r.taken == messages[0] {
 		return err
+	}
+	if r.scout(turn, messages); turn.Pending() { // a scout is never behind its partition
+		return errors.New("its alerts are not stored yet")
 	}
 	past, fresh := r.set.Sort(messages)
 	turn.Rebuild(func() ([]alert.Alert, error) { return r.set.Recall(messages[0].Partition, past, r.decoder) })

@@ -87,6 +87,7 @@ func (c *Consumer) Measure(s metrics.Scrape) {
 	s.Gauge("kafka_lag_messages", "Messages of those partitions that are not read yet.", float64(t.Lag))
 	s.Counter("kafka_messages", "New messages taken.", t.Messages)
 	s.Counter("kafka_read_back_messages", "Messages read again to rebuild state.", t.ReadBack)
+	s.Counter("kafka_read_ahead_messages", "Messages predicted from before they could be stored.", t.ReadAhead)
 	s.Counter("kafka_bad_messages", "Messages that could not be read.", t.Bad)
 	s.Counters("kafka_lost_messages", "Messages that the brokers removed before they were read.", "cause",
 		map[string]int64{"retention": t.Expired.Messages, "compaction": t.Compacted.Messages})

@@ -53,9 +53,9 @@ func (s Sighting) Current(now time.Time) bool { return s.Lines > 0 && now.Sub(s.
 
 // Stats counts from NewSet.
 type Stats struct {
-	Partitions, Recalling int // held, and of those still being read back
-	Messages, ReadBack    int64
-	Flaws                 [flaws]Sighting // by Flaw
+	Partitions, Recalling         int // held, and of those still being read back
+	Messages, ReadBack, ReadAhead int64
+	Flaws                         [flaws]Sighting // by Flaw
 }
 
 // inspector counts messages, and looks for flaws.

@@ -8,7 +8,7 @@ import (
 // Learn tells every pipeline that a nid is another name of a cname or xname.
 func (s *Set) Learn(nid int, host string) {
 	s.Pipeline.Learn(nid, host)
-	for _, p := range s.partitions {
+	for p := range s.withScouts() {
 		if p.pipeline != nil {
 			p.pipeline.Learn(nid, host)
 		}

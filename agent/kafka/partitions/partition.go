@@ -26,6 +26,7 @@ type partition struct {
 	readBack    readBack
 	checkpoints checkpoints
 	guide       guide
+	scout       *partition     // nil unless one is reading ahead
 	lone        []life.Failure // the latest failure that came by itself, in case an outage follows
 }
 
@@ -41,9 +42,10 @@ func (s *Set) Gain(number int32, partitions int, from Bookmark, readBackLimit ti
 
 // Lose forgets a partition, and returns the alerts that are now another agent's to end.
 func (s *Set) Lose(number int32) (open []alert.Alert) {
-	if p := s.partitions[number]; p != nil && p.isLive() {
-		open = p.open()
+	if p := s.partitions[number]; p != nil && p.front().isLive() {
+		open = p.front().open()
 	}
+	s.scoutChanges++
 	delete(s.partitions, number)
 	s.inspector.homes = nil
 	return open
@@ -81,13 +83,15 @@ func (s *Set) Held() (held []int32, partitions int) {
 // Sort tells the messages that an earlier owner has delivered from those that are new.
 // Except at an edge, they must be of one partition.
 func (s *Set) Sort(messages []*message.Message) (past, fresh []*message.Message) {
-	first := messages[0]
-	p := s.partitions[first.Partition]
-	if p == nil {
-		return nil, nil
+	if p := s.partitions[messages[0].Partition]; p != nil {
+		return p.sort(messages)
 	}
-	if first.Offset < p.next { // the brokers have lost messages, and these offsets now name others
-		p.gained, p.next, p.readBack.marks, p.checkpoints = Bookmark{}, first.Offset, nil, checkpoints{}
+	return nil, nil
+}
+
+func (p *partition) sort(messages []*message.Message) (past, fresh []*message.Message) {
+	if first := messages[0]; first.Offset < p.next { // the brokers have lost messages, and these offsets now name others
+		p.gained, p.next, p.readBack.marks, p.checkpoints, p.scout = Bookmark{}, first.Offset, nil, checkpoints{}, nil
 	}
 	delivered := 0
 	for !p.adopted && delivered < len(messages) && messages[delivered].Offset < p.gained.Next {
@@ -112,7 +116,17 @@ func (s *Set) Advance(fresh []*message.Message) {
 // Recall rebuilds state from a partition's past. When that completes it, it returns the alerts that are open.
 func (s *Set) Recall(number int32, past []*message.Message, decoder *message.Decoder) (open []alert.Alert, err error) {
 	p := s.partitions[number]
-	if p == nil || p.adopted {
+	if p == nil {
+		return nil, nil
+	}
+	if open, err = s.recall(p, past, decoder); p.scout != nil {
+		open = nil
+	}
+	return open, err
+}
+
+func (s *Set) recall(p *partition, past []*message.Message, decoder *message.Decoder) (open []alert.Alert, err error) {
+	if p.adopted {
 		return nil, nil
 	}
 	if len(past) > 0 {
@@ -194,6 +208,9 @@ func (s *Set) ProcessBatch(batch *message.Batch, deliverable []parser.Record, no
 		}
 	}
 	delivered := *out
+	if p.scout != nil { // which has told of all the rest
+		delivered, pages = pipeline.Output{Model: out.Model}, nil
+	}
 	delivered.Events = withoutCopies(out.Events, batch.Labels)
 	return &delivered, pages, err
 }

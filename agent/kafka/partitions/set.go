@@ -21,10 +21,11 @@ import (
 // Only the first is stored. It serves one goroutine.
 type Set struct {
 	*pipeline.Pipeline
-	options    pipeline.Options
-	edge       bool // it has one pipeline for everything
-	partitions map[int32]*partition
-	inspector  inspector
+	options      pipeline.Options
+	edge         bool // it has one pipeline for everything
+	partitions   map[int32]*partition
+	inspector    inspector
+	scoutChanges int
 }
 
 // NewSet returns a set with no partition. It never changes options.Nodes.
@@ -34,7 +35,7 @@ func NewSet(own *pipeline.Pipeline, options pipeline.Options, edge bool) *Set {
 
 // Reset forgets every node, and keeps the partitions and the places in them.
 func (s *Set) Reset() error {
-	for _, p := range s.partitions {
+	for p := range s.withScouts() {
 		p.pipeline = nil
 	}
 	return s.Pipeline.Reset()
@@ -46,7 +47,7 @@ func (s *Set) Use(m *model.Model) error {
 		return err
 	}
 	s.options.Model = m
-	for _, p := range s.partitions {
+	for p := range s.withScouts() {
 		if p.pipeline != nil && p.pipeline.Use(m) != nil {
 			p.pipeline = nil // the old model is about to be freed
 		}
@@ -58,7 +59,7 @@ func (s *Set) Use(m *model.Model) error {
 func (s *Set) all() iter.Seq[*pipeline.Pipeline] {
 	return func(yield func(*pipeline.Pipeline) bool) {
 		for _, p := range s.partitions {
-			if p.isLive() && !yield(p.pipeline) {
+			if p := p.front(); p.isLive() && !yield(p.pipeline) {
 				return
 			}
 		}
@@ -138,7 +139,7 @@ func (s *Set) Aliases(node string) (names []string) {
 // Intervene records that a node was drained while its alert is open.
 func (s *Set) Intervene(node string) {
 	s.Pipeline.Intervene(node)
-	for _, p := range s.partitions {
+	for p := range s.withScouts() {
 		if p.isLive() {
 			p.pipeline.Intervene(node)
 			p.checkpoints.current = p.checkpoints.current && !slices.ContainsFunc(p.pipeline.FiringDeclines(), func(a alert.Alert) bool { return a.Node == node })
@@ -150,7 +151,7 @@ func (s *Set) Intervene(node string) {
 func (s *Set) Lapse(format parser.Format, silence time.Duration) *pipeline.Output {
 	out := s.Pipeline.Lapse(format, silence)
 	for _, p := range s.partitions {
-		if p.isLive() {
+		if p := p.front(); p.isLive() {
 			ended := p.pipeline.Lapse(format, silence)
 			p.readBack.drop(ended.Alerts) // reading back would leave them open
 			p.checkpoints.current = p.checkpoints.current && len(ended.Declines) == 0

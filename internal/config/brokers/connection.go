@@ -102,3 +102,12 @@ func (c *Connection) Connect(more ...kgo.Opt) (*kgo.Client, error) {
 	}
 	return kgo.NewClient(append(options, more...)...)
 }
+
+// Redact takes the password out of an error of the client's. A broker that refuses a login adds words of its own,
+// which may quote what it was sent, and any request can meet that, since it may need a new connection.
+func (c *Connection) Redact(err error) error {
+	if err == nil || c.SASL == nil {
+		return err
+	}
+	return secret.NewFilter(c.SASL.Password.Reveal()).HideIn(err)
+}
