@@ -35,10 +35,11 @@ func (l *linter) checkMatch(plugin *section) {
 	feeds := func(input *section) bool { return l.mayFeed(withDefaultTag(input), plugin) }
 	switch match := plugin.get("match"); {
 	case len(inputs) == 0 || plugin.get("match_regex").value != "":
-	case slices.ContainsFunc(inputs, func(input *section) bool { return slices.Contains(l.routed(input), plugin) }):
-	case !slices.ContainsFunc(inputs, func(input *section) bool { return len(l.routed(input)) == 0 }):
-		l.report(plugin.Position, Warning, "every input has routes, which take the place of Match, and none leads here, "+
-			"so Forewarn would get no lines: list this output's alias under to.outputs")
+	case slices.ContainsFunc(inputs, l.isRouted):
+		if !slices.ContainsFunc(inputs, feeds) {
+			l.report(plugin.Position, Warning, "neither a route nor Match leads here, so Forewarn would get no lines: list this output's alias "+
+				"under to.outputs, in a route with a condition, or else with a Match that fits the input's tag too")
+		}
 	case match.value == "" && match.unset == "" && len(inputs)+len(l.all("output")) > 2: // a lone input and output need none
 		l.report(plugin.Position, Warning, "this output has no Match, so Forewarn would get no lines: %s", remedy)
 	case !slices.ContainsFunc(inputs, feeds):

@@ -1,6 +1,7 @@
 package fluentbit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 // target is an output that an input's routes name. Fluent Bit takes the fallback if there is no such output.
 type target struct {
 	name, fallback string
+	conditional    bool // a route with no condition delivers only what the output's Match takes too
 }
 
 // readRoutes takes a map of signals, such as logs, to lists of routes.
@@ -22,7 +24,7 @@ func readRoutes(signals *yaml.Node) (targets []target) {
 				items = []*yaml.Node{outputs}
 			}
 			for _, item := range items {
-				t := target{name: item.Value}
+				t := target{name: item.Value, conditional: member(route, "condition").Kind != 0}
 				if item.Kind == yaml.MappingNode {
 					t.name, t.fallback = member(item, "name").Value, member(item, "fallback").Value
 				}
@@ -53,15 +55,23 @@ func (c *configuration) outputNamed(name string) *section {
 	return nil
 }
 
-// routed returns the outputs that an input's routes lead to. If there are any, Match means nothing for this input.
-func (c *configuration) routed(input *section) (outputs []*section) {
-	for _, t := range input.targets {
-		for _, name := range []string{t.name, t.fallback} {
-			if output := c.outputNamed(name); output != nil {
-				outputs = append(outputs, output)
-				break
-			}
-		}
+func (c *configuration) outputOf(t target) *section {
+	return cmp.Or(c.outputNamed(t.name), c.outputNamed(t.fallback))
+}
+
+// isRouted reports whether an input feeds only the outputs that its routes name.
+func (c *configuration) isRouted(input *section) bool {
+	return slices.ContainsFunc(input.targets, func(t target) bool { return c.outputOf(t) != nil })
+}
+
+// takes is mayFeed without the filters, whose records come from inputs of their own.
+func (c *configuration) takes(input, output *section) bool {
+	lone := len(c.all("input"))+len(c.all("output")) <= 2 // such an output needs no Match
+	match := output.get("match")
+	matches := (lone || match.value+match.unset+output.get("match_regex").value != "") && tagMayMatch(input, output)
+	if c.isRouted(input) {
+		return slices.ContainsFunc(input.targets, func(t target) bool { return c.outputOf(t) == output && (t.conditional || matches) })
 	}
-	return outputs
+	// An output with no Match is judged as if it had one, unless it may be there for routes alone.
+	return matches || !slices.ContainsFunc(c.all("input"), c.isRouted) && tagMayMatch(input, output)
 }

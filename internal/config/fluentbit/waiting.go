@@ -54,23 +54,12 @@ func (l *linter) sharer(input *section, anyChunk bool) *section {
 	for _, ours := range l.outputs {
 		tags := &section{properties: []property{{key: "tag", value: ours.get("match").value}}}
 		for _, other := range l.all("output") {
-			if other != ours && l.takes(input, ours) && l.takes(input, other) && (anyChunk || len(l.routed(input)) > 0 || tagMayMatch(tags, other)) {
+			if other != ours && l.takes(input, ours) && l.takes(input, other) && (anyChunk || l.isRouted(input) || tagMayMatch(tags, other)) {
 				return other
 			}
 		}
 	}
 	return nil
-}
-
-// takes is mayFeed without the filters, whose records come from inputs of their own.
-func (l *linter) takes(input, output *section) bool {
-	if routed := l.routed(input); len(routed) > 0 {
-		return slices.Contains(routed, output)
-	}
-	// An output that routes lead to, and that has no Match, is there for them alone.
-	forRoutes := output.get("match").value+output.get("match_regex").value == "" &&
-		slices.ContainsFunc(l.all("input"), func(other *section) bool { return slices.Contains(l.routed(other), output) })
-	return !forRoutes && tagMayMatch(input, output)
 }
 
 // checkEmitters looks at the inputs that rewrite_tag makes, which have a Mem_Buf_Limit by default and pause their sources with them.

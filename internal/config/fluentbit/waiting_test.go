@@ -39,7 +39,7 @@ func TestRoutes(t *testing.T) {
 	const routed = `service: {storage.path: /var/lib/fluent-bit}
 pipeline:
   inputs:
-    - {name: tail, tag: console, path: /log/messages, db: d, storage.type: filesystem, routes: {logs: [{name: all, to: {outputs: TARGET}}]}}
+    - {name: tail, tag: console, path: /log/messages, db: d, storage.type: filesystem, routes: {logs: [{name: all, condition: {default: true}, to: {outputs: TARGET}}]}}
     - {name: cpu, routes: {logs: [{name: cpu, to: {outputs: [stdout]}}]}}
   outputs:
     - {name: stdout}
@@ -47,12 +47,16 @@ pipeline:
 `
 	for target, want := range map[string][]string{
 		"[predictor]": nil, "forewarn": nil, "[forewarn.1]": nil, "[{name: gone, fallback: predictor}]": nil,
-		"[stdout]":            {"f.yaml:8: warning...none leads here"},
+		"[stdout]":            {"f.yaml:8: warning...no lines"},
 		"[predictor, stdout]": {"f.yaml:4: warning...max_chunks_up"},
 	} {
 		for _, match := range []string{"", ", match: other", ", match: '*'"} {
 			got, err := lint(t, "f.yaml", strings.NewReplacer("TARGET", target, "MATCH", match).Replace(routed))
 			expect(t, got, err, want...)
 		}
+	}
+	for match, want := range map[string][]string{", match: console": nil, ", match: other": {"f.yaml:8: warning...no lines"}, "": {"f.yaml:8: warning...no lines"}} {
+		got, err := lint(t, "f.yaml", strings.NewReplacer("condition: {default: true}, ", "", "TARGET", "[predictor]", "MATCH", match).Replace(routed))
+		expect(t, got, err, want...)
 	}
 }
