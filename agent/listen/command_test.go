@@ -171,7 +171,7 @@ func TestWithoutAConfiguration(t *testing.T) {
 	send(t, dial(t, "tcp", "127.0.0.1:24224"), record("console", lines[0], ""))
 	send(t, dial(t, "udp", "127.0.0.1:5140"), lines[1])
 	agent.terminate(t)
-	if agent.stdout.count("\n") != 2 || agent.stdout.count(`of the test"`) != 2 {
+	if agent.stdout.count("\n") != 2 || agent.stdout.count(`"message":"line `) != 2 {
 		t.Errorf("printed %s", agent.stdout)
 	}
 }

@@ -6,11 +6,16 @@
 timezone: UTC                       # of lines that name none
 state_dir: /var/lib/forewarn/agent
 
+# Root, the agent's own user and system accounts may send. A listener's allowed_users and allowed_groups add others.
 listen:
   forward:
     - address: 127.0.0.1:24224
   syslog:
     - address: 127.0.0.1:5140
+
+# "sudo forewarn status --link" signs a browser in to the status page. These need no sudo and no link:
+# monitor:
+#   admin_groups: [wheel]
 
 sinks:
   - file:

@@ -14,6 +14,7 @@ data:
     timezone: UTC
     state_dir: /var/lib/forewarn/agent
     listen:
+      # Fluent Bit may send because it runs as the agent's user. Put any other uid in allowed_users.
       forward:
         - address: 127.0.0.1:24224
     monitor:

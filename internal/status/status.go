@@ -91,6 +91,7 @@ var verdictOrKind = regexp.MustCompile(`\A(ok|failing)|(?m)^(critical|warning) [
 type kindsOnly struct{ http.ResponseWriter }
 
 func (w kindsOnly) Write(answer []byte) (int, error) {
-	_, err := w.ResponseWriter.Write(append(bytes.Join(verdictOrKind.FindAll(answer, -1), []byte("\n")), '\n'))
+	kinds := bytes.ReplaceAll(bytes.Join(verdictOrKind.FindAll(answer, -1), []byte("\n")), []byte(":"), nil)
+	_, err := w.ResponseWriter.Write(append(kinds, '\n'))
 	return len(answer), err
 }
