@@ -36,20 +36,20 @@ type Summary = summary
 // NewMonitor returns a monitor of source that listens nowhere yet. moreMetrics may be nil.
 func NewMonitor(source Source, log *slog.Logger, moreMetrics func(metrics.Scrape)) *monitor.Monitor {
 	var m *monitor.Monitor
-	m = monitor.New(newHandler(newReader(source, time.Now), func(s metrics.Scrape) {
+	m = monitor.New(discreet(newHandler(newReader(source, time.Now), func(s metrics.Scrape) {
 		s.Counter("monitor_refusals", "Requests for the page or the API that were turned away.", m.Refusals())
 		if moreMetrics != nil {
 			moreMetrics(s)
 		}
-	}), log)
+	})), log)
 	return m
 }
 
 func newHandler(r *reader, moreMetrics func(metrics.Scrape)) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", metrics.Handler(r.overview, moreMetrics))
-	mux.Handle("GET /healthz", discreet(r.probe(func(p problem) bool { return p.Severity == critical })))
-	mux.Handle("GET /readyz", discreet(r.probe(func(p problem) bool { return p.Kind == spoolFull })))
+	mux.Handle("GET /healthz", r.probe(func(p problem) bool { return p.Severity == critical }))
+	mux.Handle("GET /readyz", r.probe(func(p problem) bool { return p.Kind == spoolFull }))
 	mux.Handle("GET /api/v1/status", answer(func(*http.Request) (*summary, error) { return r.summary() }))
 	mux.Handle("GET /api/v1/nodes", answer(func(*http.Request) (*machine, error) { return r.machine() }))
 	mux.Handle("GET /api/v1/node", answer(func(q *http.Request) (*timeline, error) { return r.timeline(q.URL.Query().Get("name")) }))
@@ -76,12 +76,12 @@ func answer[T any](find func(*http.Request) (*T, error)) http.HandlerFunc {
 
 // discreet keeps a health check's verdict and kinds of problem for anyone, and its details, which can quote a log line
 // or name a job, for those who may read the page.
-func discreet(probe http.Handler) http.HandlerFunc {
+func discreet(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, q *http.Request) {
-		if !monitor.AskerOf(q).Reader {
+		if !monitor.AskerOf(q).Reader && q.URL.Path != "/metrics" { // the monitor lets no other path through
 			w = kindsOnly{w}
 		}
-		probe.ServeHTTP(w, q)
+		next.ServeHTTP(w, q)
 	}
 }
 
