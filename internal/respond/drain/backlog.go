@@ -7,9 +7,9 @@ import "time"
 const (
 	// LiveDelay is how long a live line may take to arrive.
 	LiveDelay = 30 * time.Second
-	// A backlog is at its end when no line of it has come for this long. A sender may pause between two chunks,
-	// which is less likely once some have reached the present.
-	backlogPause, livePause = 10 * time.Second, 2 * time.Second
+	// A backlog is at its end when no line of it has come for this long. A sender that is retrying pauses between
+	// two chunks, so silence proves less than later lines do.
+	backlogPause, livePause = time.Minute, 2 * time.Second
 	// recheck is how often waiting cases are looked at.
 	recheck = 250 * time.Millisecond
 )
@@ -35,10 +35,11 @@ func (d *Drainer) Hear(oldest, newest time.Time, steadyDelay time.Duration) {
 		if !c.Late {
 			continue
 		}
-		if oldest.Before(b.met.Add(-LiveDelay)) || now.Sub(oldest) > max(steadyDelay, LiveDelay) {
+		isLate := func(at time.Time) bool { return b.met.Sub(at) > LiveDelay || now.Sub(at) > max(steadyDelay, LiveDelay) }
+		if isLate(oldest) {
 			b.lastLate, b.pause = now, backlogPause
 		}
-		if b.pause == 0 || now.Sub(newest) <= LiveDelay {
+		if !isLate(newest) {
 			b.pause = livePause
 		}
 		d.open[key] = c

@@ -20,7 +20,7 @@ func TestWhenABacklogHasEnded(t *testing.T) {
 	}{
 		"nothing has come since the start": {func(time.Duration) []time.Duration { return nil }, never},
 		"the lines are live":               {steady(0), livePause},
-		"they are steadily a minute late":  {steady(time.Minute), 29*time.Second + backlogPause},
+		"they are steadily a minute late":  {steady(time.Minute), 29*time.Second + livePause},
 		"they stay six minutes behind":     {steady(6 * time.Minute), never},
 		"the sender stops": {func(since time.Duration) []time.Duration {
 			return map[time.Duration][]time.Duration{0: {time.Minute}}[since]
