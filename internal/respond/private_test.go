@@ -78,3 +78,30 @@ func TestAnUnprivilegedUserUnderPrivateData(t *testing.T) {
 		t.Errorf("it logged %s", log())
 	}
 }
+
+// The stand-in has the wording of Slurm's src/scontrol/info_assoc_mgr.c, since a real operator needs slurmdbd and a database.
+const accountedScontrol = `#!/bin/sh
+case $2 in
+config) printf 'Configuration data as of now\nAccountingStorageType   = accounting_storage/slurmdbd\nPrivateData             = jobs\nSlurmUser               = root(0)\n' ;;
+assoc_mgr) %s ;;
+esac`
+
+func TestOperatorsSeeAllAndAdministratorsMayDrain(t *testing.T) {
+	t.Parallel()
+	user := testenv.NewUnprivileged(t, testenv.Binary(t, "forewarn"))
+	write := func(name, text string) { must(t, os.WriteFile(filepath.Join(user.Dir, name), []byte(text), 0o755)) }
+	write("forewarn.yaml", "sinks: [file: {path: records.jsonl}]\nslurm: {path: ., drain: true}")
+	write("sinfo", "#!/bin/sh\necho 'cn1|idle|none'")
+	write("squeue", "#!/bin/sh")
+	const record = `echo "UserName=${4#users=}(65534) DefAccount=a DefWckey= AdminLevel=`
+	for answer, want := range map[string][2]bool{
+		"exit 1": {true, true}, record + `None"`: {true, true}, record + `Operator"`: {false, true}, record + `Administrator"`: {false, false},
+	} {
+		write("scontrol", fmt.Sprintf(accountedScontrol, answer))
+		output, _ := user.Command("check", "--config", "forewarn.yaml").CombinedOutput()
+		report := string(output)
+		if got := [2]bool{strings.Contains(report, "PrivateData"), strings.Contains(report, "AdminLevel=Administrator")}; got != want || !strings.Contains(report, "Slurm: 1 nodes") {
+			t.Errorf("%s gave %s", answer, report)
+		}
+	}
+}
