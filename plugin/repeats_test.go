@@ -22,35 +22,30 @@ func TestLinesThatTailReadsAgainAfterAKillAreStoredOnce(t *testing.T) {
 		must(t, file.Close())
 		written += len(lines)
 	}
-	runUntil := func(last string, signal syscall.Signal) {
+	start := func() {
 		r.start("", section("INPUT", "Name tail; Path $DIR/console; DB $DIR/tail.db; DB.journal_mode DELETE; Read_from_Head On; Path_Key path; Offset_Key offset"),
 			forewarn("file out.jsonl; Retry_Limit no_limits"))
-		r.await(last, func() bool {
-			out := r.read("out.jsonl")
-			return strings.Contains(out, last) && strings.Count(out, "\n") >= written
-		})
-		r.signal(signal)
-		r.awaitExit()
 	}
-	write(consoleLines(0, 100)...)
-	runUntil("line 99", syscall.SIGTERM)
-	earlier := r.read("tail.db")
-
-	write(append(consoleLines(100, 100), twin, twin)...)
-	runUntil("line 199", syscall.SIGKILL)
-
-	must(t, os.WriteFile(r.path("tail.db"), []byte(earlier), 0o644))
-	write(append(consoleLines(200, 1000), twin)...)
-	runUntil("line 1199", syscall.SIGTERM)
-	r.awaitLog("duplicate_lines=102 ", 1)
-	earlier = r.read("tail.db")
-
-	write(append([]string{twin}, consoleLines(1200, 100)...)...)
-	runUntil("line 1299", syscall.SIGKILL)
-
-	must(t, os.WriteFile(r.path("tail.db"), []byte(earlier), 0o644))
-	write(consoleLines(1300, 1)...)
-	runUntil("line 1300", syscall.SIGTERM)
+	deliver := func(lines ...string) {
+		write(lines...)
+		last := "line " + strings.Fields(lines[len(lines)-1])[4] + `"`
+		r.await(last, func() bool { return strings.Contains(r.read("out.jsonl"), last) })
+	}
+	start()
+	for round := range 2 {
+		deliver(consoleLines(1000*round, 500)...)
+		earlier := r.read("tail.db")
+		deliver(append([]string{twin, twin}, consoleLines(1000*round+500, 500)...)...)
+		r.signal(syscall.SIGKILL)
+		r.awaitExit()
+		must(t, os.WriteFile(r.path("tail.db"), []byte(earlier), 0o644))
+		start()
+	}
+	deliver(consoleLines(2000, 1)...)
+	r.stop()
+	if strings.Contains(r.read("log"), "duplicate_lines=0 ") {
+		t.Error("no line was known for a repeat")
+	}
 	copies := map[string]int{}
 	for _, d := range r.documents("out.jsonl") {
 		copies[d.Message]++

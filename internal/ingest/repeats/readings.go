@@ -107,6 +107,9 @@ func (m *readingMemory) place(tagHash uint64, c *chunk.Chunk) {
 			current = m.runFor(xxh3.HashStringSeed(origin.File, tagHash), origin.Offset)
 		}
 		r, record := &m.runs[current], &c.Records[i]
+		if len(r.lines) == cap(r.lines) {
+			r.lines = slices.Grow(r.lines, len(r.lines)) // append alone grows by a quarter
+		}
 		m.spots, previous = append(m.spots, spot{current, int32(len(r.lines))}), origin
 		r.lines, r.last, r.reach = append(r.lines, lineOf(record)), origin.Offset, uint64(len(origin.Record))
 		if !record.Undated {

@@ -43,6 +43,7 @@ func (m *Memory) AppendState(buf []byte) []byte {
 		}
 	}
 	old, young := m.lines.old.marks, m.lines.young.marks
+	buf = slices.Grow(buf, (len(old)+len(young)+m.readings.weight)*storedLineSize)
 	buf = m.readings.appendAll(appendMarks(appendMarks(appendCount(buf, len(old)+len(young)), old), young))
 	for _, t := range m.foreseen.tables() {
 		buf = t.appendAll(buf)
