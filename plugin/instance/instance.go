@@ -3,6 +3,7 @@
 package instance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 
 	"forewarn/internal/base/guard"
 	"forewarn/internal/config"
+	"forewarn/internal/config/backlog"
 	"forewarn/internal/config/fluentbit"
 	"forewarn/internal/service"
 	"forewarn/internal/status"
@@ -46,6 +48,7 @@ func (p *Process) Start(settings Settings) *Instance {
 	err := guard.Func(func() (err error) {
 		if len(p.current) == 0 {
 			p.inspect()
+			p.followBacklogs()
 		}
 		// Fluent Bit starts a Go output's workers twice and stops them once, so a reload leaves threads on freed memory.
 		if p.invocation.HotReload && !settings.DropWorkers() {
@@ -83,6 +86,14 @@ func (p *Process) inspect() {
 			level = slog.LevelError
 		}
 		p.log.Log(context.Background(), level, finding.Position.String()+": "+finding.Message)
+	}
+}
+
+// followBacklogs also tells the settings from before a reload, which open may fall back on, where their folders are now.
+func (p *Process) followBacklogs() {
+	moved := backlog.Follow(p.args, p.log)
+	for _, cfg := range p.previous {
+		cfg.StateDir = cmp.Or(moved[cfg.StateDir], cfg.StateDir)
 	}
 }
 
