@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -107,6 +108,9 @@ func (f *evaluateFlags) checkComparison(paths []string) error {
 func (f *evaluateFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := f.check(paths); err != nil {
 		return err
+	}
+	if _, set := os.LookupEnv("GOGC"); !set && !f.learn { // the heap is small, and nearly all garbage is text that was read
+		defer debug.SetGCPercent(debug.SetGCPercent(300))
 	}
 	if f.costs.Periodic = cmd.Flags().Changed("lost-work"); len(f.models) == 0 {
 		f.models = []string{""}

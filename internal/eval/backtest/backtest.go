@@ -8,7 +8,6 @@ package backtest
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"forewarn/internal/eval"
@@ -122,7 +121,9 @@ func (b *Backtest) line(record *parser.Record, event *pipeline.Event, alerts []a
 		}
 		return
 	}
-	b.remember(node, record, event.Scored || event.Label == catalog.Error, false)
+	if event.Scored || event.Label != catalog.Safe {
+		b.remember(node, record, event.Scored || event.Label == catalog.Error, false)
+	}
 	b.events.add(node, record)
 	if step, ok := b.keywords.Step(record.Phrase, record.Time); ok {
 		b.days.countError(node, &step)
@@ -149,73 +150,18 @@ func (b *Backtest) line(record *parser.Record, event *pipeline.Event, alerts []a
 	}
 }
 
-// wouldWarn reports whether the model would have heeded a line of a running node.
-func (b *Backtest) wouldWarn(record *parser.Record, node *pipeline.Node) bool {
-	if node == nil || record.Phrase == nil || record.Origin == parser.User || record.Phrase.Rule.NamesOthers() {
-		return false
-	}
-	word := b.model.Vocabulary[record.Phrase.ID]
-	return word != nil && word.Precursor && !word.Calm
-}
-
-// remember keeps a line for the failure that may follow it.
-func (b *Backtest) remember(node *pipeline.Node, record *parser.Record, telling, ignored bool) {
-	lines := b.recent[node]
-	if lines == nil {
-		lines = new(recentLines)
-		b.recent[node] = lines
-	}
-	lines.add(record, telling, ignored, b.model.Horizon())
-	if b.tickets {
-		for _, ticket := range b.ledger.TicketsOf(node.Name, node.NID, record.Time, record.Time.Add(b.model.Horizon())) {
-			b.before[eval.Moment{Node: node.Name, Time: ticket.Time}] = lines.clone()
-		}
-	}
-}
-
-func (b *Backtest) thresholdAt(at stamp.Time) (threshold float32) {
-	for _, t := range b.thresholds {
-		if t.from <= at {
-			threshold = t.threshold
-		}
-	}
-	return threshold
-}
-
-func (b *Backtest) casebook(found *survey.Findings, over judged) *casebook {
-	c := &casebook{
-		horizon: b.model.Horizon(), threshold: b.thresholdAt, ledger: b.ledger, period: over.Period,
-		failures: eval.NewFailures(found.Failures, found.Outages), alerts: b.alerts.resolved(b.names), lines: map[string]recentLines{},
-	}
-	for failure, lines := range b.before {
-		node := b.names.Resolve(failure.Node)
-		c.lines[node] = append(c.lines[node], lines...)
-	}
-	return c
-}
-
-func (b *Backtest) judged(found *survey.Findings) judged {
-	var nodes []string
-	for node := range b.recent {
-		if !nodename.IsComponent(node.Name) {
-			nodes = append(nodes, b.names.Resolve(node.Name))
-		}
-	}
-	slices.Sort(nodes)
-	return judgedOf(b.heard.Period().Within(found.From, found.To), b.ledger, slices.Compact(nodes), found.Nodes)
-}
-
 // Summary ends the backtest. nodes is the size of the machine, or zero to count the hosts that logged.
 func (b *Backtest) Summary(read logfile.Summary, nodes int) (*Summary, error) {
 	found := b.survey.Findings(read)
 	found.Nodes = cmp.Or(nodes, found.Nodes)
 	over := b.judged(&found)
-	cases := b.casebook(&found, over)
-	s := summarize(&b.model.Manifest, &found, over, cases, b.predicted.finish(&found, b.names), b.baseline.finish(&found, b.names))
-	s.Model.ID, s.Declining = b.model.ID, b.days.summary(b.model.Declines, &found, over, b.names)
+	predicted, baseline := b.predicted.finish(&found, b.names), b.baseline.finish(&found, b.names)
 	for i := range b.wrong {
 		b.wrong[i].Node = b.names.Resolve(b.wrong[i].Node)
 	}
+	cases := b.casebook(&found, over)
+	s := summarize(&b.model.Manifest, &found, over, cases, predicted, baseline)
+	s.Model.ID, s.Declining = b.model.ID, b.days.summary(b.model.Declines, &found, over, b.names)
 	s.FalseAlerts = cases.falseAlerts(b.wrong)
 	for node, alerts := range cases.alerts {
 		for _, a := range alerts {

@@ -92,6 +92,7 @@ type casebook struct {
 	failures  eval.Failures
 	alerts    alertBook
 	lines     map[string]recentLines
+	expired   map[eval.Moment]bool // the alerts that ran their time
 }
 
 func (c *casebook) falseAlerts(moments []eval.Moment) []FalseAlert {
@@ -150,8 +151,7 @@ func (c *casebook) miss(f life.Failure, o eval.Outcome, warned bool) Miss {
 			m.Lines = a.lines
 		}
 	}
-	// An alert that an earlier failure followed has done its work.
-	early := last.at != 0 && eval.Apart(last.at, f.Time, c.horizon) && !eval.Apart(last.at, f.Time, 2*c.horizon) &&
+	early := c.expired[eval.Moment{Node: f.Node, Time: last.at}] && !eval.Apart(last.at, f.Time, 2*c.horizon) &&
 		c.failures.After(f.Node, last.at).Time == f.Time
 	switch {
 	case o.Verdict == eval.Unproven:

@@ -54,6 +54,7 @@ func TestEachMissHasItsTrueReason(t *testing.T) {
 			}
 			cases.alerts = alertBook{"a": {{at: fired.Time, risk: 0.8}}}
 			o.Add(&fired, life.Horizon)
+			cases.expired = map[eval.Moment]bool{{Node: "a", Time: fired.Time}: o.False > 0}
 		}
 		if c.line > 0 {
 			var lines recentLines

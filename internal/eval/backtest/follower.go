@@ -37,6 +37,9 @@ func newFollower(t *totals, ledger *operators.Ledger) *follower {
 
 // try returns the rules under which a step raises an alert. That is decided as it arrives, so an episode may be cut anywhere.
 func (f *follower) try(node *pipeline.Node, step *eval.Step) (raised uint32) {
+	if step.Risk < min(f.rules[0].threshold, 1.0/curveSteps) { // as nearly all are
+		return 0
+	}
 	t := f.trackOf(node)
 	for i := range t.latches {
 		if t.latches[i].Fires(step, f.rules[i].threshold, f.horizon) {
@@ -132,7 +135,14 @@ func (f *follower) fail(node *pipeline.Node, at stamp.Time) {
 }
 
 func (f *follower) fold(node string, e *eval.Episode) {
+	var raised uint32
+	for i := range e.Steps {
+		raised |= e.Steps[i].Raised
+	}
 	for r := range f.rules {
+		if r > 0 && raised>>r == 0 && e.Failure == nil {
+			break
+		}
 		outcome := eval.Outcome{Episode: e}
 		for i := range e.Steps {
 			if e.Steps[i].Raised&(1<<r) == 0 {

@@ -9,7 +9,7 @@ import (
 )
 
 // maxProbes bounds how often the ledger is asked about single nodes.
-const maxProbes = 1 << 18
+const maxProbes = 1 << 17
 
 // judged is the time that the figures rest on.
 type judged struct {

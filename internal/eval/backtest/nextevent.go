@@ -23,11 +23,15 @@ const (
 	ForecastLength = 5
 	// maxForecasts bounds the sample of events from which forecasts are made.
 	maxForecasts = 2000
+	// Following every phrase would cost more than the model does. So after each thinAfter events, half as many
+	// of the nodes are followed for that, down to one in 2^mostThinning. They take turns by the day.
+	thinAfter    = 4096
+	mostThinning = 5
 )
 
 // NextEvent says how well a node's coming events were forecast. An Overlap is nil where there was no event to forecast from.
 type NextEvent struct {
-	Events    int      `json:"events"`
+	Events    int      `json:"events"`   // estimated beyond thinAfter
 	Coverage  float64  `json:"coverage"` // the share of them whose phrase the model reads
 	Forecasts int      `json:"forecasts"`
 	Quiet     float64  `json:"quiet_share"` // of the forecasts, those after which nothing came
@@ -53,12 +57,13 @@ type sequence struct {
 
 // sequences follows the events of one vocabulary, in histories like those of serving.
 type sequences struct {
-	trigger pipeline.Trigger
-	nodes   map[*pipeline.Node]*sequence
-	ngram   *ngram
-	events  int
-	trials  []*trial
-	bar     uint64 // an event is sampled if its lot is no higher
+	trigger  pipeline.Trigger
+	nodes    map[*pipeline.Node]*sequence
+	ngram    *ngram
+	events   int
+	trials   []*trial
+	thinning int    // one node in two to this power is followed
+	bar      uint64 // an event is sampled if its lot is no higher
 }
 
 func newSequences(trigger pipeline.Trigger) *sequences {
@@ -77,7 +82,7 @@ func (s *sequences) add(node *pipeline.Node, word *model.Word, at stamp.Time, cr
 	}
 	s.events++
 	s.follow(q, at, word.Token)
-	if lot := xxh3.HashStringSeed(node.Name, uint64(at)^uint64(word.ID)); lot <= s.bar {
+	if lot := xxh3.HashStringSeed(node.Name, uint64(at)^uint64(word.ID)) >> s.thinning; lot <= s.bar {
 		t := &trial{lot: lot, window: slices.Clone(q.history.Window(s.trigger.Shape, at)), ngram: s.ngram.forecast(q.past, ForecastLength)}
 		q.open, s.trials = append(q.open, t), append(s.trials, t)
 		if len(s.trials) > maxForecasts {
@@ -128,12 +133,12 @@ func (s *sequences) ngramOverlap() *Overlap {
 
 // nextEvents sets a model's forecasts beside an n-gram's.
 type nextEvents struct {
-	model      *model.Model
-	crowds     map[phrase.ID]*history.Crowd // of the phrases that the model reads
-	known, all *sequences
-	covered    int
-	reader     *wording.Reader
-	err        error // why there is no reader
+	model           *model.Model
+	crowds          map[phrase.ID]*history.Crowd // of the phrases that the model reads
+	known, all      *sequences
+	events, covered int // of the whole machine
+	reader          *wording.Reader
+	err             error // why there is no reader
 }
 
 func newNextEvents(m *model.Model) *nextEvents {
@@ -154,17 +159,23 @@ func newNextEvents(m *model.Model) *nextEvents {
 // anyToken stands for a phrase in no vocabulary. It is positive, and two phrases hardly ever share one.
 func anyToken(id phrase.ID) model.Token { return model.Token(id>>33) | 1 }
 
+func (n *nextEvents) follows(node *pipeline.Node, at stamp.Time) bool {
+	return (int64(node.Key)+dayOf(at))&(1<<n.all.thinning-1) == 0
+}
+
 func (n *nextEvents) add(node *pipeline.Node, record *parser.Record) {
 	id, at := record.Phrase.ID, record.Time
-	isEvent := n.all.add(node, &model.Word{ID: id, Token: anyToken(id)}, at, func() uint8 { return 0 })
+	events := 0
+	if n.follows(node, at) && n.all.add(node, &model.Word{ID: id, Token: anyToken(id)}, at, func() uint8 { return 0 }) {
+		events = 1 << n.all.thinning
+		n.events, n.all.thinning = n.events+events, min(n.all.events/thinAfter, mostThinning)
+	}
 	if n.err != nil {
 		return
 	}
 	if word := n.reader.Read(record).Word; word != nil && word.Token != 0 {
 		n.known.add(node, word, at, func() uint8 { return n.crowds[word.ID].Join(node.Key, at) })
-		if isEvent {
-			n.covered++
-		}
+		n.covered += events
 	}
 }
 
@@ -178,7 +189,9 @@ func (n *nextEvents) end(node *pipeline.Node, record *parser.Record, verdict lif
 		}
 	}
 	n.known.end(node, record.Time, known)
-	n.all.end(node, record.Time, all)
+	if n.follows(node, record.Time) {
+		n.all.end(node, record.Time, all)
+	}
 }
 
 func (n *nextEvents) summary() (*NextEvent, error) {
@@ -199,7 +212,7 @@ func (n *nextEvents) summary() (*NextEvent, error) {
 		}
 	}
 	return &NextEvent{
-		Events: n.all.events, Coverage: eval.Share(float64(n.covered), float64(n.all.events)),
+		Events: n.events, Coverage: eval.Share(float64(n.covered), float64(n.events)),
 		Forecasts: len(n.known.trials), Quiet: eval.Share(silences, m.forecasts),
 		Model: m.overlap(), NGram: n.known.ngramOverlap(), NGramAll: n.all.ngramOverlap(),
 	}, nil

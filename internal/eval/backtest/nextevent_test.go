@@ -9,6 +9,7 @@ import (
 	"forewarn/internal/pipeline"
 	"forewarn/internal/pipeline/history"
 	"forewarn/model"
+	"forewarn/parser"
 	"forewarn/parser/phrase"
 )
 
@@ -66,5 +67,22 @@ func TestTheSampleOfForecastsIsBoundedAndSpansTheLog(t *testing.T) {
 	}
 	if middle := s.trials[len(s.trials)/2].window[0].First.Sub(second(0)).Hours(); math.Abs(middle-hours/2) > hours/20 {
 		t.Errorf("the middle of the sample is at hour %v of %d", middle, hours)
+	}
+}
+
+func TestEventsAreEstimatedFromSomeNodesOfALargeLog(t *testing.T) {
+	const nodes, rounds = 256, 300
+	starter, err := model.Load("", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	n := newNextEvents(starter)
+	machine := make([]pipeline.Node, nodes)
+	for i := range nodes * rounds {
+		machine[i%nodes].Key = uint32(i % nodes)
+		n.add(&machine[i%nodes], &parser.Record{Time: second(10 * i), Phrase: &phrase.Phrase{ID: 1}, Origin: parser.User})
+	}
+	if math.Abs(float64(n.events)/(nodes*rounds)-1) > 0.01 || n.all.events > n.events/3 {
+		t.Errorf("%d events were followed, and taken for %d of %d", n.all.events, n.events, nodes*rounds)
 	}
 }

@@ -24,31 +24,61 @@ type gram struct {
 	next model.Token
 }
 
-// ngram is a trigram model with back-off, which learns as the events arrive.
-type ngram struct {
-	counts    map[gram]int
-	likeliest map[past]model.Token
+// favourite is what has most often followed a context.
+type favourite struct {
+	next  model.Token
+	count int
 }
 
-func newNGram() *ngram { return &ngram{map[gram]int{}, map[past]model.Token{}} }
+// tally counts one gram.
+type tally struct {
+	count   int
+	context *favourite
+	shorter *tally // the same gram with less of its past, so that an event costs one look-up
+}
+
+// ngram is a trigram model with back-off, which learns as the events arrive.
+type ngram struct {
+	tallies   map[gram]*tally
+	likeliest map[past]*favourite
+}
+
+func newNGram() *ngram { return &ngram{map[gram]*tally{}, map[past]*favourite{}} }
 
 func (n *ngram) learn(p past, next model.Token) {
-	for _, context := range p.contexts() {
-		count := n.counts[gram{context, next}] + 1
-		if count == 1 && len(n.counts) >= maxGrams {
-			continue
-		}
-		n.counts[gram{context, next}] = count
-		if best := n.likeliest[context]; best == next || count > n.counts[gram{context, best}] {
-			n.likeliest[context] = next
+	contexts := p.contexts()
+	for t := n.tallyOf(contexts[:], next); t != nil; t = t.shorter {
+		if t.count++; t.count > t.context.count {
+			*t.context = favourite{next, t.count}
 		}
 	}
 }
 
+// tallyOf returns that of the longest context that there is room for, or nil.
+func (n *ngram) tallyOf(contexts []past, next model.Token) *tally {
+	if len(contexts) == 0 {
+		return nil
+	}
+	context := contexts[0]
+	if t := n.tallies[gram{context, next}]; t != nil {
+		return t
+	}
+	shorter := n.tallyOf(contexts[1:], next)
+	if len(n.tallies) >= maxGrams {
+		return shorter
+	}
+	if n.likeliest[context] == nil {
+		n.likeliest[context] = new(favourite)
+	}
+	t := &tally{context: n.likeliest[context], shorter: shorter}
+	n.tallies[gram{context, next}] = t
+	return t
+}
+
 func (n *ngram) next(p past) model.Token {
 	for _, context := range p.contexts() {
-		if next, ok := n.likeliest[context]; ok {
-			return next
+		if best := n.likeliest[context]; best != nil {
+			return best.next
 		}
 	}
 	return quiet

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"forewarn/internal/base/textfile"
 )
@@ -80,12 +81,20 @@ func (l *layout) cut(line string) []string {
 
 func (l *layout) split(line string) (row, error) {
 	if l.separator == "" {
-		cells := make([]string, len(l.places))
+		cells, shift := make([]string, len(l.places)), 0
 		for i, place := range l.places { // sacct pads by bytes
-			if from := min(place[0], len(line)); from > 0 && from < len(line) && line[from-1] != ' ' {
-				return row{}, fmt.Errorf("%.80q does not line up with the header", line)
+			if l.columns[i] == "jobname" && len(line) != utf8.RuneCountInString(line) {
+				// A name that was cut within a character, or saved in another encoding, has changed its length.
+				shift = max(len(strings.TrimSuffix(line, " "))-l.places[len(l.places)-1][1], -place[1])
+				continue
 			}
-			cells[i] = line[min(place[0], len(line)):min(place[1], len(line))]
+			from, to := min(place[0]+shift, len(line)), min(place[1]+shift, len(line))
+			for ; to < len(line) && line[to] != ' '; to++ {
+				if shift++; l.columns[i] == "jobid" || l.columns[i] == "nodelist" { // only times outgrow their columns
+					return row{}, fmt.Errorf("%.80q does not line up with the header", line)
+				}
+			}
+			cells[i] = line[from:to]
 		}
 		return row{l, cells}, nil
 	}
