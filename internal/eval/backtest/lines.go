@@ -56,8 +56,9 @@ func (r *recentLines) add(record *parser.Record, telling, ignored bool, horizon 
 	if len(*r) == 0 || len(*r) < quotedLines && record.Time.Sub(least) <= 2*horizon {
 		spare, *r = len(*r), append(*r, run{})
 	}
-	text := append((*r)[spare].text[:0], record.Message[:min(len(record.Message), quotedBytes)]...)
-	(*r)[spare] = run{record.Phrase.ID, record.Time, record.Time, 1, text, telling, ignored}
+	place := &(*r)[spare]
+	*place = run{record.Phrase.ID, record.Time, record.Time, 1, place.text[:0], telling, ignored}
+	place.text = append(place.text, record.Message[:min(len(record.Message), quotedBytes)]...)
 }
 
 func (r recentLines) clone() recentLines {
