@@ -2,8 +2,10 @@ package status
 
 import (
 	"errors"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -30,6 +32,15 @@ func withImpatientFeed(c *config.Config) {
 	c.Response.Feeds = []quiet.Expectation{{Format: quiet.All, QuietAfter: time.Millisecond}}
 }
 
+func withEmptiedSpoolFormat(t *testing.T) func(*config.Config) {
+	return func(c *config.Config) {
+		d, err := deliver.Open(c.StateDir, c.Delivery, slog.New(slog.DiscardHandler), nil)
+		must(t, err)
+		must(t, errors.Join(d.Append(deliver.Commit{State: []byte{0}}), d.Close(t.Context())))
+		must(t, os.Truncate(filepath.Join(c.StateDir, "spool", "format"), 0))
+	}
+}
+
 func TestProbesTellTheTruth(t *testing.T) {
 	for _, c := range []struct {
 		want           problemKind
@@ -40,6 +51,7 @@ func TestProbesTellTheTruth(t *testing.T) {
 		{starterModel, func(*config.Config) {}, 0, true, true},
 		{oldLogs, func(*config.Config) {}, time.Hour, true, true},
 		{futureLogs, func(*config.Config) {}, -time.Hour, true, true},
+		{spoolDamaged, withEmptiedSpoolFormat(t), 0, true, true},
 		{noModel, func(c *config.Config) { c.Model = filepath.Join(c.StateDir, "absent") }, 0, false, true},
 		{spoolFull, func(c *config.Config) { c.Delivery.MinFree = 1 << 60 }, 0, false, false},
 		{feedQuiet, withImpatientFeed, 0, false, true},

@@ -19,6 +19,9 @@ var (
 	seed = flag.Uint64("seed", 1, "chooses the faults, their order and their lengths")
 )
 
+// tolerance is how far faults may move F1.
+const tolerance = 0.02
+
 // form is the size of the test.
 type form struct {
 	lines, faults, linesAtOnce int
@@ -42,6 +45,8 @@ type scenario struct {
 	name                            string
 	agent, separateFiles, fluentBit bool
 	killsStore                      bool // beside the proxy's outages; a restart is slow
+	damagesState                    bool
+	spoolSize                       string // if not the usual
 }
 
 func TestEveryLineIsStoredOnce(t *testing.T) {
@@ -69,7 +74,7 @@ func TestEveryLineIsStoredOnce(t *testing.T) {
 
 			t.Logf("%d lines, %d failures; F1 is %.3f in replay, %.3f undisturbed and %.3f through %d faults",
 				len(logs.lines), len(logs.failures), logs.replayF1, undisturbed, disturbed, size.faults)
-			tolerance := 0.02
+			tolerance := tolerance
 			if !*full && way.fluentBit { // it reorders chunks, and among so few failures each lost alert costs 0.02
 				tolerance = 0.1
 			}

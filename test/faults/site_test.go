@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -70,7 +71,7 @@ func (s *site) create(name string) *os.File {
 }
 
 func (s *site) configure(floor string) {
-	settings := fmt.Sprintf("state_dir: %s/state\nspool_size: 128MiB\nmin_free: %s\n", s.state, floor)
+	settings := fmt.Sprintf("state_dir: %s/state\nspool_size: %s\nmin_free: %s\n", s.state, cmp.Or(s.way.spoolSize, "128MiB"), floor)
 	if s.way.agent {
 		settings += fmt.Sprintf("listen: {forward: {address: 'unix:%s'}}\nmonitor: {address: '127.0.0.1:%d'}\n",
 			s.path("agent.sock"), testenv.FreePort(s.t))
@@ -190,7 +191,7 @@ func (s *site) finish(l *logs) float64 {
 	}
 	log := s.processes[0].transcript()
 	for _, sign := range []string{"DATA RACE", "recovered from a panic", "damaged", "were rejected", "NO PREDICTIONS", "old settings"} {
-		if at := strings.Index(log, sign); at >= 0 {
+		if at := strings.Index(log, sign); at >= 0 && (sign != "damaged" || !s.way.damagesState) {
 			s.t.Errorf("Forewarn logged: %.4000s", log[at:])
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -20,10 +21,13 @@ type standIn struct {
 	chunks  chan []byte
 	connect func() net.Conn // nil while nobody listens
 	frame   func(entries []byte, number int) []byte
+
+	setsAside atomic.Bool   // a refused chunk, and goes on with the next, as Fluent Bit does
+	retry     chan struct{} // ends that, and offers those chunks again
 }
 
 func newStandIn(t *testing.T, connect func() net.Conn, frame func([]byte, int) []byte) *standIn {
-	s := &standIn{make(chan []byte, 1<<16), connect, frame}
+	s := &standIn{chunks: make(chan []byte, 1<<16), connect: connect, frame: frame, retry: make(chan struct{})}
 	var sending sync.WaitGroup
 	sending.Go(func() { s.send(t.Context()) })
 	t.Cleanup(sending.Wait)
@@ -32,12 +36,15 @@ func newStandIn(t *testing.T, connect func() net.Conn, frame func([]byte, int) [
 
 func (s *standIn) send(ctx context.Context) {
 	var conn net.Conn
-	var messages [][]byte
+	var messages, aside [][]byte
 	for next := 0; ctx.Err() == nil; {
 		if next == len(messages) {
 			select {
 			case entries := <-s.chunks:
 				messages = append(messages, s.frame(entries, next))
+			case <-s.retry:
+				s.setsAside.Store(false)
+				messages, aside = append(messages, aside...), nil
 			case <-ctx.Done():
 			}
 			continue
@@ -58,6 +65,9 @@ func (s *standIn) send(ctx context.Context) {
 		case err != nil:
 			_ = conn.Close()
 			conn = nil
+		case answer[0] == 'n' && s.setsAside.Load():
+			aside = append(aside, messages[next])
+			next++
 		case answer[0] == 'n':
 			time.Sleep(20 * time.Millisecond)
 		default:
