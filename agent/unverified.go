@@ -89,3 +89,6 @@ func (u *unverifiedLogs) commit(turn service.Turn, records []parser.Record) erro
 	}
 	return turn.Commit(records, ids, func() (*pipeline.Output, []life.Failure, error) { return out, nil, nil })
 }
+
+// Overhear does nothing, since nothing is predicted from these lines.
+func (*unverifiedLogs) Overhear(_, _ string, _ []string) {}

@@ -147,12 +147,7 @@ func (s *session) handshake(raw net.Conn) (net.Conn, error) {
 
 // Store implements forward.Handler.
 func (s *session) Store(tag string, entries []byte, chunkID string) error {
-	a := s.all
-	err := a.persist(func() error { return a.ingester.IngestChunk(tag, entries, chunkID) })
-	if err == nil {
-		a.counts.add(&a.counts.stats.Chunks, 1)
-	}
-	return err
+	return s.all.storeChunk(tag, entries, chunkID, s.Refuse)
 }
 
 // Refuse implements forward.Handler.

@@ -127,5 +127,5 @@ func (s *datagramSocket) store(from origin, lines []string) {
 		a = s.unverified
 	}
 	defer a.contain(sender)
-	a.storeLines(sender, lines)
+	a.storeDatagrams(sender, lines)
 }

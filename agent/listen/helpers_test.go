@@ -82,6 +82,8 @@ func (s *store) IngestLines(_, sender string, lines []string) error {
 	return nil
 }
 
+func (s *store) Overhear(_, _ string, _ []string) {}
+
 func (s *store) stored() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()

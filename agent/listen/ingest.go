@@ -1,6 +1,7 @@
 package listen
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -15,6 +16,8 @@ import (
 type Ingester interface {
 	IngestChunk(tag string, entries []byte, chunkID string) error
 	IngestLines(source, sender string, lines []string) error
+	// Overhear predicts from lines that will not be stored.
+	Overhear(source, sender string, lines []string)
 }
 
 // persist offers input until it is stored or refused. Meanwhile nothing reads the sender's connection, so that
@@ -37,12 +40,66 @@ func (a *Listeners) persist(offer func() error) error {
 	}
 }
 
+// storeChunk reads on past a chunk for which the sender awaits no ack. refuse is told if that is lost after all.
+func (a *Listeners) storeChunk(tag string, entries []byte, chunkID string, refuse func(error)) error {
+	offer := func() error {
+		err := a.ingester.IngestChunk(tag, entries, chunkID)
+		if err == nil {
+			a.counts.add(&a.counts.stats.Chunks, 1)
+		}
+		return err
+	}
+	if chunkID == "" && a.waiting.fits(len(entries), a.maxQueueBytes) {
+		if err := offer(); errors.Is(err, service.ErrForeseen) {
+			entries = bytes.Clone(entries)
+			a.setWaiting(waitingInput{size: len(entries), offer: offer, lost: refuse}, err)
+			return nil
+		} else if err == nil || errors.Is(err, service.ErrRefused) {
+			return err
+		}
+	}
+	return a.persist(offer)
+}
+
+// storeLines holds the sender back only when the waiting room is full.
 func (a *Listeners) storeLines(sender string, lines []string) {
-	if err := a.persist(func() error { return a.ingester.IngestLines(endpoint.Syslog, sender, lines) }); err != nil {
+	in := waitingInput{size: sizeOf(lines)}
+	in.lost = func(err error) {
 		a.counts.warn(&a.counts.stats.DroppedLines, len(lines), "lost syslog messages", "sender", sender, "reason", err)
+	}
+	in.offer = func() error {
+		err := a.ingester.IngestLines(endpoint.Syslog, sender, lines)
+		if err == nil {
+			a.counts.add(&a.counts.stats.SyslogLines, len(lines))
+		}
+		return err
+	}
+	if a.waiting.fits(in.size, a.maxQueueBytes) {
+		if err := in.offer(); errors.Is(err, service.ErrForeseen) {
+			a.setWaiting(in, err)
+			return
+		} else if err == nil {
+			return
+		}
+	}
+	a.storeOrLose(in)
+}
+
+// storeDatagrams drops lines for which the waiting room has no place, so that those behind them are still predicted from.
+func (a *Listeners) storeDatagrams(sender string, lines []string) {
+	if a.waiting.fits(sizeOf(lines), a.maxQueueBytes) {
+		a.storeLines(sender, lines)
 		return
 	}
-	a.counts.add(&a.counts.stats.SyslogLines, len(lines))
+	a.ingester.Overhear(endpoint.Syslog, sender, lines)
+	a.counts.warn(&a.counts.stats.DroppedLines, len(lines), "dropped UDP syslog that cannot be stored, after predicting from it", "sender", sender)
+}
+
+func sizeOf(lines []string) (size int) {
+	for _, line := range lines {
+		size += len(line) + lineOverhead
+	}
+	return size
 }
 
 // contain is deferred around the work for one sender.

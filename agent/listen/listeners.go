@@ -28,6 +28,7 @@ type Listeners struct {
 	log        *slog.Logger
 	counts     *counts
 	budget     *bounded.Budget
+	waiting    *waitingRoom
 
 	timeouts       bounded.Timeouts
 	maxConnections int
@@ -49,6 +50,7 @@ func New(ingester, unverified Ingester, log *slog.Logger) *Listeners {
 		log:        log,
 		counts:     &counts{log: throttle.New(log, 10*time.Second, time.Now)},
 		budget:     bounded.NewBudget(bufferBytes),
+		waiting:    new(waitingRoom),
 		// Idle is long because some clients lose the first record that they write to a closed connection.
 		timeouts:       bounded.Timeouts{Handshake: 10 * time.Second, Message: time.Minute, Idle: 24 * time.Hour},
 		maxConnections: limits.Connections,
