@@ -219,6 +219,7 @@ type SinkStats struct {
 	Name        string
 	Delivered   int64 // documents
 	DeadLetters int64
+	Diverted    sink.Diverted
 	Backlog     disk.Size // of the spool, up to the sink's saved cursor; 0 once everything is delivered and synced
 	Failures    int64     // attempts
 	Err         error     // why the sink is failing now, or nil

@@ -115,6 +115,7 @@ func (r *route) send(ctx context.Context, lane spool.Lane, batch *document.Batch
 
 func (r *route) stats() SinkStats {
 	stats := SinkStats{Name: r.destination.Name, Delivered: r.delivered.Load(), DeadLetters: r.rejected.Load(), Backlog: r.cursor.Backlog()}
+	stats.Diverted = r.destination.Diversions.Total()
 	for _, state := range []*trouble{r.storage, r.lanes[spool.Alerts], r.lanes[spool.Events]} {
 		count, err := state.status()
 		stats.Failures, stats.Err = stats.Failures+count, cmp.Or(stats.Err, err)

@@ -129,7 +129,7 @@ func TestABlockedOldIndexNeedsNoDeadLetters(t *testing.T) {
 		await(t, d, drained)
 	}
 	check(t, d.Close(t.Context()))
-	stats, diverted := d.Stats().Sinks[0], d.routes[0].destination.Diversions.Total()
+	stats, diverted := d.Stats().Sinks[0], d.Stats().Sinks[0].Diverted
 	if stats.DeadLetters != 0 || stats.Failures != 0 || diverted.Documents != 3 || testenv.Count(t, "readonly", "*") != 18 {
 		t.Errorf("stats: %+v; diverted: %+v", stats, diverted)
 	}

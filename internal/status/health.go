@@ -26,6 +26,7 @@ const (
 	spoolDamaged    problemKind = "spool_damaged"
 	alertsDropped   problemKind = "alerts_dropped"
 	sinkFailing     problemKind = "sink_failing"
+	indexBlocked    problemKind = "index_blocked"
 	feedQuiet       problemKind = "feed_quiet"
 	receiverFailing problemKind = "receiver_failing"
 	slurmFailing    problemKind = "slurm_failing"
@@ -94,6 +95,12 @@ func problemsOf(o *service.Overview) []problem {
 	if dropped := o.Delivery.DroppedAlerts; dropped > 0 {
 		add(alertsDropped, warning, "A sink has missed alerts",
 			fmt.Sprintf("It was down for so long that %d made way for newer ones. The log names it.", dropped))
+	}
+	for _, sink := range o.Delivery.Sinks {
+		if d := sink.Diverted; d.Documents > 0 && o.Now.Sub(d.Last) < 24*time.Hour {
+			add(indexBlocked, warning, "An index of "+sink.Name+" takes no documents",
+				fmt.Sprintf("Stored in another since the start: %d. %v", d.Documents, d.Why))
+		}
 	}
 	switch lag := o.Live.Lag; {
 	case o.Live.LastLine.IsZero():

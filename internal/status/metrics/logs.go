@@ -35,6 +35,7 @@ func (s Scrape) delivery(d deliver.Stats) {
 		s.Counter("sink_documents", "Documents delivered.", sink.Delivered, "sink", sink.Name)
 		s.Counter("sink_failures", "Attempts to deliver that failed.", sink.Failures, "sink", sink.Name)
 		s.Counter("sink_dead_letters", "Documents that the sink rejected.", sink.DeadLetters, "sink", sink.Name)
+		s.Counter("sink_diverted", "Documents stored in another index, because that of their day took none.", sink.Diverted.Documents, "sink", sink.Name)
 		s.Gauge("sink_backlog_bytes", "How much of the spool the sink has yet to take.", float64(sink.Backlog), "sink", sink.Name)
 		s.Flag("sink_failing", "1 while the sink's last attempt has failed.", sink.Err != nil, "sink", sink.Name)
 	}

@@ -1,0 +1,22 @@
+package status
+
+import (
+	"errors"
+	"slices"
+	"testing"
+	"time"
+
+	"forewarn/internal/deliver"
+	"forewarn/internal/deliver/sink"
+	"forewarn/internal/service"
+)
+
+func TestABlockedIndexIsShownForADay(t *testing.T) {
+	for age, want := range map[time.Duration]bool{time.Hour: true, 25 * time.Hour: false} {
+		o := &service.Overview{Now: time.Now()}
+		o.Delivery.Sinks = []deliver.SinkStats{{Diverted: sink.Diverted{Documents: 3, Last: o.Now.Add(-age), Why: errors.New("blocked")}}}
+		if got := slices.ContainsFunc(problemsOf(o), func(p problem) bool { return p.Kind == indexBlocked && p.Severity == warning }); got != want {
+			t.Errorf("after %v: shown is %v", age, got)
+		}
+	}
+}
