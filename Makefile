@@ -125,3 +125,4 @@ clean:
 	touch $@
 
 include packaging/packaging.mk
+include examples/schedulers/schedulers.mk

@@ -30,6 +30,7 @@ groups:
           increase(forewarn_refused_chunks_total[15m]) > 0
           or increase(forewarn_listener_dropped_lines_total[15m]) > 0
           or increase(forewarn_spool_damaged_total[15m]) > 0
+          or increase(forewarn_spool_dropped_alerts_total[15m]) > 0
         labels: {severity: critical}
         annotations: {summary: "Forewarn has lost log lines. Its log says which and why."}
 

@@ -1,6 +1,8 @@
 package service
 
 import (
+	"time"
+
 	"forewarn/internal/deliver"
 	"forewarn/internal/ingest/chunk"
 	"forewarn/internal/respond"
@@ -13,7 +15,9 @@ type Stats struct {
 	Unparsed  int64 // of those, the ones delivered as a pipeline_error
 	Alerts    int64 // documents about alerts, fired or ended
 	Nodes     int   // hosts followed now
-	Unwatched int64 // lines that named a host past the limit, and so got no prediction
+	Unwatched int64 // hosts dropped from a full table, and notices that were not read in full
+
+	LastUnwatched time.Time // when that count was last seen to rise
 
 	DuplicateChunks int64 // retried or replayed
 	DuplicateLines  int64 // read again by tail
@@ -47,14 +51,23 @@ func (s *Service) Stats() Stats {
 }
 
 func (s *Service) currentStats() Stats {
+	s.countNodes()
 	stats := s.stats
-	nodes, unwatched := s.enricher.pipeline.Nodes()
-	stats.Model, stats.Nodes, stats.Unwatched = s.enricher.modelID(), nodes, int64(unwatched)
+	stats.Model = s.enricher.modelID()
 	stats.Response = s.enricher.responder.Stats()
 	if s.delivery != nil {
 		stats.Delivery = s.delivery.Stats()
 	}
 	return stats
+}
+
+func (s *Service) countNodes() {
+	nodes, unwatched := s.enricher.pipeline.Nodes()
+	if int64(unwatched) > s.stats.Unwatched {
+		s.stats.LastUnwatched = s.now()
+		s.reminders.Error("the logs name more hosts than can be followed, so some are forgotten", "so_far", unwatched)
+	}
+	s.stats.Nodes, s.stats.Unwatched = nodes, int64(unwatched)
 }
 
 func (s *Service) logSummary() {

@@ -57,7 +57,7 @@ func (s *Service) tick() (open bool) {
 		return false
 	}
 	s.reportPanic(panicOf(func() {
-		if nodes, _ := s.enricher.pipeline.Nodes(); nodes >= largeMachine {
+		if s.countNodes(); s.stats.Nodes >= largeMachine {
 			s.thrifty.Do(collectSooner)
 		}
 		responder, pipe := s.enricher.responder, s.enricher.pipeline

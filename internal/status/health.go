@@ -30,6 +30,9 @@ const (
 	feedQuiet       problemKind = "feed_quiet"
 	receiverFailing problemKind = "receiver_failing"
 	slurmFailing    problemKind = "slurm_failing"
+	slurmPrivate    problemKind = "slurm_private_data"
+	awaitingBacklog problemKind = "awaiting_backlog"
+	nodesUnwatched  problemKind = "nodes_unwatched"
 	noLogsYet       problemKind = "no_logs_yet"
 	oldLogs         problemKind = "old_logs"
 	futureLogs      problemKind = "future_logs"
@@ -50,6 +53,8 @@ type problem struct {
 
 // oldAfter is the lag from which the page no longer shows the present.
 const oldAfter = 15 * time.Minute
+
+const unwatchedShownFor = 10 * time.Minute
 
 // problemsOf lists the critical ones first.
 func problemsOf(o *service.Overview) []problem {
@@ -101,6 +106,20 @@ func problemsOf(o *service.Overview) []problem {
 			add(indexBlocked, warning, "An index of "+sink.Name+" takes no documents",
 				fmt.Sprintf("Stored in another since the start: %d. %v", d.Documents, d.Why))
 		}
+	}
+	if lost := o.LostAlerts + o.ForgottenFailures; lost > 0 {
+		add(alertsDropped, warning, "The sinks have missed alerts or failures",
+			fmt.Sprintf("%d could not be kept until the spool had room. They were paged all the same.", lost))
+	}
+	if o.Now.Sub(o.LastUnwatched) < unwatchedShownFor {
+		add(nodesUnwatched, critical, "The logs name more hosts than can be followed",
+			"Some hosts were forgotten, or a host list was not read in full, so failures may be missed. Look for a sender of made-up names.")
+	}
+	if s := o.Response.Scheduler; s != nil && s.Hidden != "" {
+		add(slurmPrivate, warning, "Slurm hides reservations or jobs", s.Hidden)
+	}
+	if s := o.Response.Scheduler; s != nil && s.Waiting > 0 {
+		add(awaitingBacklog, warning, "Drains wait for a backlog", fmt.Sprintf("%d alerts are acted on once it is read, if they still stand.", s.Waiting))
 	}
 	switch lag := o.Live.Lag; {
 	case o.Live.LastLine.IsZero():

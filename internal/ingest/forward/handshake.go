@@ -12,6 +12,7 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"forewarn/internal/config/secret"
 	"forewarn/internal/ingest/chunk"
 )
 
@@ -63,7 +64,7 @@ func answerChallenge(conn io.ReadWriter, key string) error {
 	}
 	reply, err := readStep(conn, "PONG")
 	if accepted, reason := reply.boolean(), reply.text(); cmp.Or(err, reply.err) == nil && !accepted {
-		return fmt.Errorf("the server refused the shared key (%.100q): give both ends the same one", reason)
+		return fmt.Errorf("the server refused the shared key (%.100q): give both ends the same one", secret.NewFilter(key).Hide(reason))
 	}
 	name, proof := reply.text(), reply.text()
 	if err = cmp.Or(err, reply.err); err != nil {

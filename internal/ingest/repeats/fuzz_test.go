@@ -15,9 +15,6 @@ func FuzzStoredMemory(f *testing.F) {
 	})
 	f.Add(m.AppendState(nil))
 	f.Fuzz(func(t *testing.T, state []byte) {
-		if len(state) == 0 {
-			t.Skip("Restore takes state that begins with its format")
-		}
 		testenv.InProportion(t, len(state), func() {
 			var first, second Memory
 			if _, err := first.Restore(state); err == nil {

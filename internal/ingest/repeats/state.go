@@ -118,6 +118,9 @@ func appendMarks(buf []byte, marks []uint64) []byte {
 
 // Restore takes up what AppendState or AppendChanges wrote, and returns what follows it.
 func (m *Memory) Restore(data []byte) (rest []byte, err error) {
+	if len(data) == 0 {
+		return nil, errors.New("it is empty")
+	}
 	if data[0] != 1 && data[0] != memoryVersion {
 		return nil, fmt.Errorf("it has format %d and this release reads formats up to %d", data[0], memoryVersion)
 	}

@@ -8,11 +8,16 @@ import (
 func (s Scrape) logs(o *service.Overview) {
 	s.Counter("lines", "Lines taken, repeats apart.", o.Lines)
 	s.Counter("unparsed_lines", "Lines in no known format.", o.Unparsed)
-	s.Counter("unwatched_lines", "Lines of hosts past the limit, which get no predictions.", o.Unwatched)
+	s.Counter("unwatched_lines", "Hosts dropped from a full table, and notices that were not read in full.", o.Unwatched)
 	s.Counter("duplicate_lines", "Lines that tail read again.", o.DuplicateLines)
 	s.Counter("duplicate_chunks", "Chunks that came again.", o.DuplicateChunks)
 	s.Counter("deferred_chunks", "Chunks that their sender was told to offer again.", o.PushedBack)
 	s.Counter("refused_chunks", "Chunks past a limit, whose lines are lost.", o.Refused)
+	s.Counter("foreseen_lines", "Lines that were predicted from while they could not be stored.", o.Foreseen)
+	s.Counter("paged_from_memory", "Notifications that bypassed a spool that could not be written.", o.PagedFromMemory)
+	s.Counters("unstored", "Alerts and failures that could not be kept until the spool had room.", "kind", map[string]int64{
+		"alert": o.LostAlerts, "failure": o.ForgottenFailures,
+	})
 	s.Counters("flawed_entries", "Entries that could not be taken as they came.", "flaw", map[string]int64{
 		"undecodable": o.Undecodable, "truncated": o.Truncated, "untimed": o.Untimed, "not_logs": o.NotLogs,
 	})

@@ -20,3 +20,13 @@ func TestABlockedIndexIsShownForADay(t *testing.T) {
 		}
 	}
 }
+
+func TestForgottenHostsFailTheHealthCheckForAWhile(t *testing.T) {
+	for age, want := range map[time.Duration]bool{time.Minute: true, time.Hour: false} {
+		o := &service.Overview{Now: time.Now()}
+		o.LastUnwatched = o.Now.Add(-age)
+		if got := slices.ContainsFunc(problemsOf(o), func(p problem) bool { return p.Kind == nodesUnwatched && p.Severity == critical }); got != want {
+			t.Errorf("after %v: shown is %v", age, got)
+		}
+	}
+}
