@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -41,17 +40,17 @@ func forecastCommand() *cobra.Command {
 	var f forecastFlags
 	cmd := &cobra.Command{
 		Use:     "forecast LOGS... --node NAME",
-		Short:   "Print the events that a model expects a node to log next",
+		Short:   "Print the messages that a model expects a node to log next",
 		Example: `  forewarn forecast /var/opt/cray/log/p0-current --node c0-0c1s4n2 --at "2024-03-01 14:30" --model site`,
 		Args:    needLogs,
 		RunE:    f.run,
 	}
 	f.register(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.node, "node", "", "the node, by any of its `names`")
+	flags.StringVar(&f.node, "node", "", "any `name` of the node")
 	flags.StringVar(&f.at, "at", "", "forecast from the lines up to this `time` (default: the end of the logs)")
-	flags.IntVar(&f.count, "count", 10, fmt.Sprintf("print at most this `many` events, up to %d", model.MaxContext))
-	flags.StringVar(&f.format, "format", "", "`form` of the output: json or table (default: a table on a terminal)")
+	flags.IntVar(&f.count, "count", 10, fmt.Sprintf("print at most this `number` of messages, up to %d", model.MaxContext))
+	flags.StringVar(&f.format, "format", "", "output `format`: json or table (default: a table on a terminal, JSON on a pipe)")
 	cmd.MarkFlagsMutuallyExclusive("at", "until")
 	return cmd
 }
@@ -59,7 +58,7 @@ func forecastCommand() *cobra.Command {
 func (f *forecastFlags) run(cmd *cobra.Command, paths []string) error {
 	switch {
 	case f.node == "":
-		return errors.New("no node was named: add --node NAME")
+		return errNoNode
 	case f.count < 1 || f.count > model.MaxContext:
 		return fmt.Errorf("cannot use --count %d: give a number from 1 to %d", f.count, model.MaxContext)
 	}
