@@ -12,6 +12,7 @@ import (
 
 	"forewarn/internal/pipeline/life"
 	"forewarn/internal/status"
+	"forewarn/internal/status/control"
 	"forewarn/internal/status/monitor"
 )
 
@@ -21,7 +22,7 @@ func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [--config FILE | --state-dir DIR | --address HOST:PORT] [--json] [--link]",
 		Short: "Print what the status page of a running agent or plugin shows",
-		Long: "Print the problems, the live score, the open alerts and the latest events of a running agent or plugin.\n" +
+		Long: "Print the problems, the live score, the kill switch, the silences, the open alerts and the latest events of a running agent or plugin.\n" +
 			"With --link, print a link that signs a browser in to its status page.\n\n" +
 			"Run it as root, as the service's user, or as one of the monitor's admin_users.",
 		Args: cobra.NoArgs,
@@ -43,7 +44,11 @@ func statusCommand() *cobra.Command {
 			case link:
 				return printLink(cmd, answer)
 			}
-			return printStatus(cmd.OutOrStdout(), answer)
+			steering, err := call[control.Steering](cmd.Context(), service, http.MethodGet, control.SteeringPath, nil)
+			if err != nil {
+				return err
+			}
+			return printStatus(cmd.OutOrStdout(), answer, &steering)
 		},
 	}
 	flags.register(cmd)
@@ -67,7 +72,7 @@ func printLink(cmd *cobra.Command, answer []byte) error {
 	return err
 }
 
-func printStatus(w io.Writer, answer []byte) error {
+func printStatus(w io.Writer, answer []byte, steering *control.Steering) error {
 	var s status.Summary
 	if err := json.Unmarshal(answer, &s); err != nil {
 		return err
@@ -80,6 +85,11 @@ func printStatus(w io.Writer, answer []byte) error {
 		t.line("")
 	}
 	printFigures(t, &s)
+	t.line("Acting\t%s", printable(actingText(steering.Acting)))
+	if len(steering.Silences) > 0 {
+		t.line("")
+		printSilences(t, steering.Silences)
+	}
 	if len(s.Alerts) > 0 {
 		t.line("\nOPEN ALERT\tRISK\tFAILURE EXPECTED\tCLASS\tACTION\tDRAINED")
 	}

@@ -30,8 +30,8 @@ func Check(ctx context.Context, s Settings, zone *time.Location, nodes *nodename
 		results = append(results, Result{Subject: fmt.Sprintf(format, args...), Warning: true})
 	}
 	for _, silence := range r.silences {
-		if !silence.until.IsZero() && silence.until.Before(time.Now()) {
-			warn("the silence %q is over: remove it", silence.reason)
+		if silence.Over(time.Now()) {
+			warn("the silence %q is over: remove it", silence.Reason)
 		}
 	}
 	jobs, allowed, _ := s.scheduler("") // New has judged it

@@ -6,6 +6,7 @@
 package respond
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -15,6 +16,7 @@ import (
 
 	"forewarn/internal/base/disk"
 	"forewarn/internal/base/throttle"
+	"forewarn/internal/orders"
 	"forewarn/internal/pipeline"
 	"forewarn/internal/pipeline/alert"
 	"forewarn/internal/pipeline/life"
@@ -32,6 +34,7 @@ type Environment struct {
 	Zone     *time.Location // of the silences' times
 	Now      func() time.Time
 	Log      *slog.Logger
+	Orders   *orders.Book // may be nil
 
 	RouteOnly bool // the agents behind it page and drain
 }
@@ -63,7 +66,7 @@ type Responder struct {
 	settings  Settings
 	env       Environment
 	reminders *throttle.Log
-	silences  []silence
+	silences  []orders.Silence
 	notifier  *notify.Notifier
 	drainer   *drain.Drainer     // nil without a scheduler
 	taught    *scheduler.Cluster // the last poll whose nids the pipeline has
@@ -190,9 +193,12 @@ func (r *Responder) isOld(at time.Time) bool { return r.env.Now().Sub(at) > r.se
 
 func (r *Responder) silence(names []string, at time.Time, cluster *scheduler.Cluster) (reason string, silenced bool) {
 	for _, s := range r.silences {
-		if s.covers(names, at) {
-			return s.reason, true
+		if s.Covers(names, at) {
+			return s.Reason, true
 		}
+	}
+	if s := r.env.Orders.State().SilenceOf(names, at, r.env.Now()); s != nil {
+		return cmp.Or(s.Reason, s.Patterns()) + ", by " + s.By, true
 	}
 	if name, reserved := cluster.Maintenance(names, at); reserved {
 		return r.drainer.Stats().Name + "'s reservation " + name, true

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
 	"time"
 
 	"forewarn/internal/base/dates"
+	"forewarn/internal/orders"
 	"forewarn/internal/respond/drain"
 	"forewarn/internal/respond/notify"
 	"forewarn/internal/respond/quiet"
@@ -16,7 +16,6 @@ import (
 	"forewarn/internal/respond/scheduler/command"
 	"forewarn/internal/respond/scheduler/slurm"
 	"forewarn/internal/respond/steer"
-	"forewarn/parser/nodeset"
 )
 
 // Settings are the configuration's keys for what happens after an alert. With none, quiet feeds are only logged.
@@ -79,24 +78,18 @@ func (s *Settings) window() drain.Window {
 	return drain.Window{Behind: s.maxAge(), Ahead: min(s.maxAge(), maxAhead)}
 }
 
-type silence struct {
-	nodes       nodeset.Set
-	from, until time.Time // zero: no bound
-	reason      string
-}
-
-func (s Silence) parse(zone *time.Location) (silence, error) {
+func (s Silence) parse(zone *time.Location) (orders.Silence, error) {
 	if len(s.Nodes) == 0 {
-		return silence{}, errors.New(`a silence needs nodes: give patterns, or '*' for the whole machine`)
+		return orders.Silence{}, errors.New(`a silence needs nodes: give patterns, or '*' for the whole machine`)
 	}
-	nodes, nodesErr := nodeset.Parse(s.Nodes...)
 	from, fromErr := readBound(s.From, zone)
 	until, untilErr := readBound(s.Until, zone)
+	window, nodesErr := orders.NewWindow(s.Nodes, from, until)
 	err := cmp.Or(nodesErr, fromErr, untilErr)
 	if err == nil && !until.IsZero() && !until.After(from) {
 		err = fmt.Errorf("a silence from %q until %q covers no time: a date means the start of that day", s.From, s.Until)
 	}
-	return silence{nodes, from, until, cmp.Or(s.Reason, strings.Join(s.Nodes, ","))}, err
+	return orders.Silence{Window: window, Signature: orders.Signature{Reason: cmp.Or(s.Reason, window.Patterns())}}, err
 }
 
 func readBound(text string, zone *time.Location) (time.Time, error) {
@@ -104,9 +97,4 @@ func readBound(text string, zone *time.Location) (time.Time, error) {
 		return time.Time{}, nil
 	}
 	return dates.Parse(text, zone)
-}
-
-// covers asks about the whole machine when it is given no names.
-func (s silence) covers(names []string, at time.Time) bool {
-	return !at.Before(s.from) && (s.until.IsZero() || at.Before(s.until)) && (s.nodes.Everything() || s.nodes.Holds(names))
 }

@@ -34,7 +34,7 @@ func (s *Steering) Wanted() bool { return s.steerer.Settings.Steer && !s.respond
 // Round steers the candidates that the guards allow, and puts back the rest. Their risks are for the time at, in the logs.
 func (s *Steering) Round(ctx context.Context, candidates []steer.Candidate, at, now time.Time) (steered []string, err error) {
 	r := s.responder
-	if now.Sub(at).Abs() > r.settings.maxAge() || r.drainer.Stopped() {
+	if now.Sub(at).Abs() > r.settings.maxAge() || r.Acting().Stopped {
 		candidates = nil
 	}
 	cluster := r.cluster()

@@ -52,7 +52,7 @@ func (s *Service) newEnricher(cfg *config.Config) (*enricher, error) {
 		ModelDir: cfg.Model, Engine: cfg.Engine, Configured: e.configured, Given: e.given, Now: s.clock, Log: s.log,
 	})
 	var err error
-	env := respond.Environment{StateDir: cfg.StateFolder(), Zone: e.parts.Zone, Now: s.clock, Log: s.log, RouteOnly: cfg.RouteOnly}
+	env := respond.Environment{StateDir: cfg.StateFolder(), Zone: e.parts.Zone, Now: s.clock, Log: s.log, RouteOnly: cfg.RouteOnly, Orders: &s.orders}
 	if e.responder, err = respond.New(cfg.Response, env); err != nil {
 		return nil, errors.Join(err, e.close())
 	}

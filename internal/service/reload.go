@@ -30,6 +30,7 @@ func (s *Service) Reload(cfg *config.Config) error {
 	closed := previous.learning.Close()
 	next.learning.Enrol()
 	s.board.Use(next.model, s.now())
+	s.offerControls()
 	s.announce("reloaded")
 	if err := errors.Join(closed, previous.close()); err != nil {
 		s.log.Warn("cannot close the old history or model", "error", err)

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"forewarn/internal/base/throttle"
@@ -19,6 +20,7 @@ import (
 	"forewarn/internal/deliver/document"
 	"forewarn/internal/eval/scoreboard"
 	"forewarn/internal/ingest/repeats"
+	"forewarn/internal/orders"
 	"forewarn/internal/pipeline/alert"
 	"forewarn/internal/respond/notify"
 )
@@ -55,6 +57,9 @@ type Service struct {
 	board    scoreboard.Board
 	watch    watch
 
+	orders   orders.Book // it and the controls need no lock
+	controls atomic.Pointer[Controls]
+
 	// The commit in hand. It is pending from when the pipeline has seen its lines until the spool has taken it.
 	events  document.Batch
 	state   []byte
@@ -86,6 +91,7 @@ func Open(cfg *config.Config, log *slog.Logger) (*Service, error) {
 	}
 	s.memory = s.recoverState()
 	s.recoverFailures()
+	s.recoverOrders()
 	s.enricher.learning.Enrol()
 	s.board.Use(s.enricher.model, s.now())
 	s.announce("started")

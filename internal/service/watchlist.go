@@ -14,6 +14,7 @@ import (
 	"forewarn/internal/base/guard"
 	"forewarn/internal/eval/operators"
 	"forewarn/internal/eval/watchlist"
+	"forewarn/internal/orders"
 	"forewarn/parser/nodename"
 )
 
@@ -130,6 +131,7 @@ type fitter struct {
 type news struct {
 	failures, nodes int
 	alerts          int64
+	orders          *orders.State
 }
 
 // keepWatch fits the list again whenever there is cause, and tells fitted of the first time.
@@ -161,7 +163,7 @@ func (s *Service) refit(f *fitter) (open bool) {
 	var latest news
 	if !s.whileOpen(func(e *enricher) {
 		nodes, _ := e.pipeline.Nodes()
-		current, latest = e, news{s.watch.found.Changes(), nodes, s.stats.Alerts}
+		current, latest = e, news{s.watch.found.Changes(), nodes, s.stats.Alerts, s.orders.State()}
 	}) {
 		return false
 	}
@@ -186,6 +188,7 @@ func (s *Service) fit(sources watchlist.Sources) (open bool) {
 		sources.Down = watchlist.Down(e.pipeline, sources.At)
 		opinions, starter = watchlist.Opinions(e.pipeline, e.model, sources.At), e.model != nil && e.model.Starter
 	})
+	sources.Found.Spells = s.afterVerdicts(sources.Found.Spells)
 	// The operators, and Slurm in the logs, may know a node by its nid.
 	for nid, name := range sources.NIDs() {
 		s.whileOpen(func(e *enricher) {

@@ -1,5 +1,5 @@
 // Package status answers the monitor's requests: metrics, health, the status page and its JSON API.
-// It only reads. However many ask, they take the service's lock one at a time, and share what they get for a moment.
+// Orders go to package control. However many read, they take the service's lock one at a time, and share what they get for a moment.
 package status
 
 import (
@@ -14,6 +14,7 @@ import (
 
 	"forewarn/internal/pipeline"
 	"forewarn/internal/service"
+	"forewarn/internal/status/control"
 	"forewarn/internal/status/metrics"
 	"forewarn/internal/status/monitor"
 )
@@ -23,10 +24,9 @@ var page embed.FS
 
 // Source is the running service.
 type Source interface {
-	Overview() *service.Overview
+	control.Source
 	NodeNames(limit int) []string
 	NotableNodes() []pipeline.NodeView
-	Node(name string) *pipeline.NodeDetail
 	Watchlist() service.Watchlist
 }
 
@@ -54,6 +54,7 @@ func newHandler(r *reader, moreMetrics func(metrics.Scrape)) http.Handler {
 	mux.Handle("GET /api/v1/nodes", answer(func(*http.Request) (*machine, error) { return r.machine() }))
 	mux.Handle("GET /api/v1/node", answer(func(q *http.Request) (*timeline, error) { return r.timeline(q.URL.Query().Get("name")) }))
 	mux.Handle("GET /api/v1/watchlist", answer(func(*http.Request) (*ranking, error) { return r.ranking() }))
+	control.Register(mux, r.source)
 	files, _ := fs.Sub(page, "page") // the name is valid
 	mux.Handle("GET /", http.FileServerFS(files))
 	return mux

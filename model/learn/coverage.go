@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"forewarn/internal/eval"
+	"forewarn/internal/orders"
 	"forewarn/model/learn/eventlog"
 	"forewarn/parser"
 	"forewarn/parser/stamp"
@@ -25,6 +26,8 @@ type coverage struct {
 	minutes map[parser.Format][]stamp.Time
 	hidden  map[string][]eval.Span // by node; "" stands for all
 	now     stamp.Time             // the minute that was heard last
+
+	verdicts orders.Verdicts
 }
 
 func (c *coverage) add(entry *eventlog.Entry) {
@@ -40,7 +43,7 @@ func (c *coverage) add(entry *eventlog.Entry) {
 }
 
 // review returns when the history of use begins, and a test for the moments that are within a horizon of
-// a gap or a drain: what came before those may have ended unseen, and what came after may have begun unseen.
+// a gap, a drain or a planned reboot: what came before those may have ended unseen, and what came after may have begun unseen.
 func (c *coverage) review(horizon time.Duration) (from stamp.Time, hidden func(node string, at stamp.Time) bool) {
 	machine, all := slices.Clone(c.hidden[""]), []stamp.Time{c.now}
 	for _, format := range slices.Sorted(maps.Keys(c.minutes)) {
@@ -56,9 +59,14 @@ func (c *coverage) review(horizon time.Duration) (from stamp.Time, hidden func(n
 	all = slices.Compact(all)
 	machine = append(machine, gaps(all, c.now)...)
 
+	c.heed()
+	planned := c.verdicts.Of(orders.Planned)
+	for i := range planned {
+		planned[i].From = planned[i].From.Add(-horizon) // what follows the window is the node's own again
+	}
 	return all[0], func(node string, at stamp.Time) bool {
 		near := func(s eval.Span) bool { return at >= s.From.Add(-horizon) && at <= s.To.Add(horizon) }
-		return slices.ContainsFunc(machine, near) || slices.ContainsFunc(c.hidden[node], near)
+		return slices.ContainsFunc(machine, near) || slices.ContainsFunc(c.hidden[node], near) || planned.Cover(node, at)
 	}
 }
 

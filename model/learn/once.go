@@ -7,7 +7,7 @@ import (
 	"log/slog"
 	"time"
 
-	"forewarn/internal/eval/operators"
+	"forewarn/internal/orders"
 	"forewarn/model"
 	"forewarn/model/learn/eventlog"
 	"forewarn/model/learn/registry"
@@ -72,7 +72,11 @@ func study(ctx context.Context, s registry.Registry, state *registry.State, log 
 		return nil, "", err
 	}
 	defer serving.Close()
-	learner := New(serving, state.Given, new(operators.Ledger))
+	given, err := orders.Read(s.StateDir())
+	if err != nil {
+		return nil, "", fmt.Errorf("cannot read the administrators' verdicts, which a restart of the service sets aside: %w", err)
+	}
+	learner := newHeeding(serving, state.Given, given.Verdicts)
 	if err := eventlog.Read(ctx, s.History(), learner.Add, func(err error) { log.Warn(err.Error()) }); err != nil {
 		return nil, "", fmt.Errorf("cannot read the history: %w", err)
 	}

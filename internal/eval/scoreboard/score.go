@@ -43,6 +43,7 @@ type score struct {
 	failures map[eval.Moment]found
 	alerts   []ended
 	horizon  time.Duration
+	verdicts verdicts
 
 	latest Score
 	stale  bool
@@ -55,7 +56,7 @@ type found struct {
 
 // ended is one of the model's alerts that is over.
 type ended struct {
-	node string
+	id, node string
 	eval.Step
 	at stamp.Time
 }
@@ -78,7 +79,7 @@ func (s *score) add(out *pipeline.Output, model string, now time.Time) {
 		case alert.Expired:
 			step.Cut = 0
 		}
-		s.alerts, s.horizon = append(s.alerts, ended{a.Node, step, a.Changed}), a.Deadline.Sub(a.Raised)
+		s.alerts, s.horizon = append(s.alerts, ended{a.ID, a.Node, step, a.Changed}), a.Deadline.Sub(a.Raised)
 	}
 	for _, failure := range out.Failures {
 		s.put(failure, now)
@@ -104,11 +105,13 @@ func (s *score) put(failure life.Failure, arrived time.Time) {
 	s.failures[eval.MomentOf(failure)] = found{eval.Failure{Failure: failure}, arrived}
 }
 
-// split returns the open failures of a machine of so many nodes, with those of outages marked.
+// split returns the open failures of a machine of so many nodes, with those of outages marked and the planned ones left out.
 func (s *score) split(nodes int) eval.Failures {
 	var all []life.Failure
 	for _, f := range s.failures {
-		all = append(all, f.Failure.Failure)
+		if !s.verdicts.planned.Cover(f.Node, f.Time) {
+			all = append(all, f.Failure.Failure)
+		}
 	}
 	failures := eval.NewFailures(life.SplitOutages(all, nodes))
 	for _, own := range failures {
@@ -119,8 +122,9 @@ func (s *score) split(nodes int) eval.Failures {
 	return failures
 }
 
-// episodes joins alerts with the failures that followed them.
-func (s *score) episodes(alerts []ended, failures eval.Failures) []eval.Episode {
+// episodes joins alerts with the failures that followed them. What the verdicts decide goes straight into sum.
+func (s *score) episodes(sum *Score, alerts []ended, failures eval.Failures) []eval.Episode {
+	alerts = s.overrule(sum, alerts, failures)
 	cutter := eval.NewCutter(s.horizon)
 	for _, a := range slices.SortedStableFunc(slices.Values(alerts), func(a, b ended) int { return cmp.Compare(a.Time, b.Time) }) {
 		cutter.Add([]eval.Step{a.Step}, 1, func(at stamp.Time) *eval.Failure { return failures.Next(a.node, at, s.horizon) })
@@ -145,14 +149,14 @@ func (s *score) trim(nodes int) {
 	for _, f := range s.split(nodes).ByTime() {
 		if moment := eval.MomentOf(f.Failure); f.Time <= middle {
 			failures.Add(f.Failure, f.Outage)
-			delete(s.failures, moment)
 		} else { // the rest of its outage may be among those that are closed
 			s.failures[moment] = found{*f, s.failures[moment].arrived}
 		}
 	}
+	maps.DeleteFunc(s.failures, func(m eval.Moment, _ found) bool { return m.Time <= middle })
 	old := slices.DeleteFunc(slices.Clone(s.alerts), func(a ended) bool { return a.at > middle })
 	s.alerts = slices.DeleteFunc(s.alerts, func(a ended) bool { return a.at <= middle })
-	for _, e := range s.episodes(old, failures) {
+	for _, e := range s.episodes(&s.closed, old, failures) {
 		s.closed.count(&e, s.horizon)
 	}
 }
@@ -164,7 +168,7 @@ func (s *score) judge(nodes int, clock stamp.Time, now time.Time) Score {
 	}
 	sum := s.closed
 	sum.Leads = slices.Clone(sum.Leads)
-	for _, e := range s.episodes(s.alerts, s.split(nodes)) {
+	for _, e := range s.episodes(&sum, s.alerts, s.split(nodes)) {
 		if f := e.Failure; f != nil && clock.Sub(f.Time) <= settling && now.Sub(s.failures[eval.MomentOf(f.Failure)].arrived) <= settling {
 			sum.Unsettled++
 		} else {

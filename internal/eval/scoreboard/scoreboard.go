@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"forewarn/internal/eval"
+	"forewarn/internal/orders"
 	"forewarn/internal/pipeline"
 	"forewarn/model"
 	"forewarn/parser"
@@ -15,6 +16,8 @@ import (
 
 // Board starts its figures afresh with each model. Use must be called first.
 type Board struct {
+	Orders *orders.Book // for its verdicts; may be nil
+
 	model       string
 	since       time.Time
 	score       score
@@ -56,6 +59,7 @@ func (b *Board) Observe(records []parser.Record, out *pipeline.Output, now time.
 	b.past.add(out)
 	b.score.add(out, b.model, now)
 	b.machineSize.Add(out)
+	b.score.heed(b.Orders.State())
 	b.score.trim(b.machineSize.Nodes)
 }
 
@@ -64,6 +68,7 @@ func (b *Board) Clock(now time.Time) stamp.Time { return stamp.Of(now).Add(-b.de
 
 // Figures returns the figures as of now.
 func (b *Board) Figures(now time.Time) Figures {
+	b.score.heed(b.Orders.State())
 	return Figures{
 		Since: b.since, Score: b.score.judge(b.machineSize.Nodes, b.Clock(now), now),
 		AllPhrases: b.phrases.all, RecentPhrases: b.phrases.recent(now),

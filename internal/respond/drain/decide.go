@@ -2,11 +2,8 @@ package drain
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -117,7 +114,7 @@ func (d *Drainer) forbids(c Case, node scheduler.Node, cluster *scheduler.Cluste
 	switch {
 	case c.Starter:
 		return "the starter model never acts: train one on this site's logs"
-	case d.Stopped():
+	case StoppedBy(d.settings.StopFile):
 		return "the stop file exists: " + d.settings.StopFile
 	case d.protected.Holds(c.Names):
 		return "it is protected"
@@ -131,12 +128,6 @@ func (d *Drainer) forbids(c Case, node scheduler.Node, cluster *scheduler.Cluste
 		return fmt.Sprintf("max_per_hour is %d, and that is spent", d.settings.maxPerHour())
 	}
 	return d.veto(c, cluster)
-}
-
-// Stopped reports whether the stop file exists. It also holds when the file cannot be looked for.
-func (d *Drainer) Stopped() bool {
-	_, err := os.Lstat(d.settings.StopFile)
-	return !errors.Is(err, fs.ErrNotExist)
 }
 
 func (d *Drainer) carryOut(ctx context.Context, c Case, p plan, due []checkpoint) {

@@ -78,7 +78,7 @@ func New(s Settings, through scheduler.Scheduler, stateDir string, window Window
 	if !signals && s.CheckpointSignal != "" {
 		return nil, errors.New("checkpoint_signal needs Slurm: remove it")
 	}
-	s.StopFile = cmp.Or(s.StopFile, filepath.Join(stateDir, "stop-acting"))
+	s.StopFile = s.StopFileIn(stateDir)
 	return &Drainer{
 		settings: s, scheduler: through, signaller: signaller, protected: protected, window: window, veto: veto, log: log, now: now,
 		file:        disk.Record[ledger]{Path: filepath.Join(stateDir, "drains.json"), Format: 1},
@@ -164,7 +164,7 @@ func (d *Drainer) poll(ctx context.Context) bool {
 	if err == nil {
 		d.keepMaintenance(d.Cluster(), cluster)
 	}
-	stopped := d.Stopped()
+	stopped := StoppedBy(d.settings.StopFile)
 	d.update(func(stats *Stats) {
 		switch {
 		case err != nil && stats.Err == nil:

@@ -27,6 +27,9 @@ type Registry struct{ dir string }
 // In returns the registry of a state folder, which need not exist.
 func In(stateDir string) Registry { return Registry{filepath.Join(stateDir, "learning")} }
 
+// StateDir is the state folder that the registry is in.
+func (s Registry) StateDir() string { return filepath.Dir(s.dir) }
+
 // History is the folder of the service's history.
 func (s Registry) History() string { return filepath.Join(s.dir, "history") }
 
