@@ -59,7 +59,7 @@ func failuresCommand() *cobra.Command {
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().BoolVar(&listOutages, "outages", false, "list instead the nodes that went down together, in outages")
+	cmd.Flags().BoolVar(&listOutages, "outages", false, "list the nodes that went down together in outages, instead of the single failures")
 	cmd.Flags().BoolVar(&withLastSign, "last-sign", false, "add a column with each node's last sign of life before it failed")
 	return cmd
 }

@@ -18,9 +18,9 @@ func learnCommand() *cobra.Command {
 	var flags registryFlags
 	cmd := &cobra.Command{
 		Use:   "learn [--config FILE | --state-dir DIR]",
-		Short: "Improve a running plugin's or agent's model from its history, once",
-		Long: "Read the history of a plugin or an agent that has learning on, and train a candidate if there is reason to.\n\n" +
-			"The agent runs this by itself. Beside a plugin, run it from a timer. It takes the lowest priority.",
+		Short: "Train a better model from what a running plugin or agent has seen",
+		Long: "Read the history of a plugin or an agent that has learning on, and train a new model, the candidate, if there is reason to.\n\n" +
+			"The agent runs this by itself. Beside a plugin, run it from a timer. It runs at the lowest CPU priority.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, err := flags.settings()

@@ -29,9 +29,9 @@ type learnFlags struct {
 
 func (f *learnFlags) register(cmd *cobra.Command) {
 	f.modelFlags.register(cmd)
-	cmd.Flags().BoolVar(&f.learn, "learn", false, "keep learning from the logs as they pass, and promote each model that does better")
-	cmd.Flags().Float32Var(&f.threshold, "threshold", 0, "alert from this `risk` on (default: that of --config, or the model's own)")
-	cmd.Flags().Float64Var(&f.falseAlarms, "false-alarms", 0, "take the threshold that caught most in training with at most this `many` false alarms a day")
+	cmd.Flags().BoolVar(&f.learn, "learn", false, "keep learning from the logs as they pass, and switch to each new model that does better")
+	cmd.Flags().Float32Var(&f.threshold, "threshold", 0, "alert when the `risk` reaches this, from 0 to 1 (default: that of --config, or the model's own)")
+	cmd.Flags().Float64Var(&f.falseAlarms, "false-alarms", 0, "use the threshold that, in training, caught the most failures with at most this `number` of false alarms a day")
 }
 
 func (f *learnFlags) open(cmd *cobra.Command, paths []string) (*model.Model, *logs, error) {

@@ -30,14 +30,14 @@ type logFlags struct {
 func (f *logFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.config, "config", "", "take the site's settings from this YAML `file`")
-	flags.StringVar(&f.timezone, "timezone", "", "`zone` of times that name none, such as America/Chicago (default: this host's)")
-	flags.StringArrayVar(&f.catalogs, "catalog", nil, "add the rules in this YAML `file` to the catalog; may be repeated")
-	flags.StringArrayVar(&f.nodeMaps, "node-map", nil, "`file` that maps nids and aliases to nodes; may be repeated")
-	flags.StringVar(&f.isoHeader, "iso-header", "", "`format` of lines that start with an ISO time and a host: console or syslog (default: by the host)")
-	flags.StringVar(&f.hostInPath, "host-in-path", "", "regular `expression` whose group finds the node in a file's path, such as 'logs/([^/]+)/'")
+	flags.StringVar(&f.timezone, "timezone", "", "time `zone` for times that are written without one, such as America/Chicago (default: this host's)")
+	flags.StringArrayVar(&f.catalogs, "catalog", nil, "add your own rules about log messages from this YAML `file`; may be repeated")
+	flags.StringArrayVar(&f.nodeMaps, "node-map", nil, "`file` that gives the nodes' other names, such as nids and aliases; may be repeated")
+	flags.StringVar(&f.isoHeader, "iso-header", "", "read lines that start with an ISO time and a host in this `format`: console or syslog (default: judged by the host's name)")
+	flags.StringVar(&f.hostInPath, "host-in-path", "", "take the node's name from each file's path, as the group in this `regexp`, such as 'logs/([^/]+)/'")
 	flags.StringVar(&f.since, "since", "", "read lines from this `time` on, such as 2024-03-01 or \"2024-03-01 14:30\"")
 	flags.StringVar(&f.until, "until", "", "read lines before this `time`; a date means the start of that day")
-	flags.IntVarP(&f.jobs, "jobs", "j", 0, "use at most this many cores (default all)")
+	flags.IntVarP(&f.jobs, "jobs", "j", 0, "use at most this `number` of cores (default: all)")
 }
 
 // logs is the input of one command.

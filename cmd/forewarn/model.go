@@ -20,8 +20,8 @@ type modelFlags struct {
 
 func (f *modelFlags) register(cmd *cobra.Command) {
 	f.logFlags.register(cmd)
-	cmd.Flags().StringVar(&f.dir, "model", "", "model `folder` (default: the starter, which knows only simulated logs)")
-	cmd.Flags().StringVar(&f.engine, "engine", "", "`engine` that runs the model: native (default) or tensorflow")
+	cmd.Flags().StringVar(&f.dir, "model", "", "use the model in this `folder` (default: the built-in starter, which knows only simulated logs)")
+	cmd.Flags().StringVar(&f.engine, "engine", "", "`name` of the engine that runs the model: native or tensorflow (default: native)")
 }
 
 // open loads the model, and the logs with the catalog that it was trained with.

@@ -22,7 +22,7 @@ type registryFlags struct{ config, stateDir string }
 
 func (f *registryFlags) register(cmd *cobra.Command) {
 	cmd.PersistentFlags().StringVar(&f.config, "config", "", "the plugin's or agent's YAML `file`, for its state_dir")
-	cmd.PersistentFlags().StringVar(&f.stateDir, "state-dir", "", "its state `folder` (default: that of --config, or the agent's)")
+	cmd.PersistentFlags().StringVar(&f.stateDir, "state-dir", "", "the plugin's or agent's state `folder` (default: that of --config, or the agent's)")
 }
 
 func (f *registryFlags) settings() (*config.Config, error) {
@@ -72,7 +72,7 @@ func modelCommand() *cobra.Command {
 	var flags registryFlags
 	var dir string
 	cmd := &cobra.Command{
-		Use: "model", Short: "Show, promote or roll back the models of a plugin or agent, trained or learned", Args: cobra.NoArgs,
+		Use: "model", Short: "Show which model is in use, switch to a new one, or go back", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	flags.register(cmd)
@@ -86,9 +86,9 @@ func modelCommand() *cobra.Command {
 			return run(m, cmd.OutOrStdout(), args)
 		}})
 	}
-	add("status", "Show the serving model and its threshold, the candidate with its comparison, and past changes", cobra.NoArgs, models.show)
-	add("promote [ID]", "Make the candidate serve; with an ID, only if that is still the candidate", cobra.MaximumNArgs(1), models.promote)
-	add("rollback", "Return to the model that served before the last promotion or training", cobra.NoArgs, models.rollback)
+	add("status", "Show the model in use and its threshold, how the candidate compares, and past changes", cobra.NoArgs, models.show)
+	add("promote [ID]", "Switch to the new model that is waiting (the candidate); with an ID, only if it is that model", cobra.MaximumNArgs(1), models.promote)
+	add("rollback", "Return to the model that was in use before the last promotion or training", cobra.NoArgs, models.rollback)
 	return cmd
 }
 

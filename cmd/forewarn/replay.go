@@ -23,7 +23,7 @@ func replayCommand() *cobra.Command {
 	var only, format string
 	cmd := &cobra.Command{
 		Use:   "replay LOGS...",
-		Short: "Run a model over old logs, as the plugin would have",
+		Short: "Run a model over old logs, and print what it would have said",
 		Args:  needLogs,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			selection := ecs.Selection(only)
@@ -46,7 +46,7 @@ func replayCommand() *cobra.Command {
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVar(&only, "only", string(ecs.All), "`records` to print: all, at-risk, alerts-and-failures or alerts")
-	cmd.Flags().StringVar(&format, "format", "", "`form` of the output: json or table (default: a table on a terminal)")
+	cmd.Flags().StringVar(&format, "format", "", "output `format`: json or table (default: a table on a terminal, JSON on a pipe)")
 	return cmd
 }
 

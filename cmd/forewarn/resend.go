@@ -15,8 +15,8 @@ func resendCommand() *cobra.Command {
 	var path, stateDir string
 	cmd := &cobra.Command{
 		Use:   "resend --config FILE",
-		Short: "Send the dead letters again",
-		Long: "Send the documents that a sink rejected to that sink again, and keep those that it still rejects.\n" +
+		Short: "Send again the records that an output rejected",
+		Long: "Send the records that an output (a sink) rejected to it again, and keep those that it still rejects in dead-letters.jsonl.\n" +
 			"The plugin or agent may keep running.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -20,7 +20,7 @@ func simulateCommand() *cobra.Command {
 	var start, size string
 	cmd := &cobra.Command{
 		Use:   "simulate",
-		Short: "Write the logs of an imaginary Cray, for demonstrations and load tests",
+		Short: "Write the logs of an imaginary machine, for demonstrations and load tests",
 		Example: `  forewarn simulate --days 7 --out sim && forewarn replay sim/logs
   forewarn simulate --days 60 --failures 2 --declines 2 --out slow
   forewarn simulate --format ex --size 20G --out big
@@ -44,15 +44,15 @@ func simulateCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.Folder, "out", "", "write logs/ and failures.csv in this `folder` (default: the lines on standard output)")
-	flags.StringVar(&o.Format, "format", "xc", "one of "+strings.Join(simulate.FormatNames(), ", "))
-	flags.IntVar(&o.Nodes, "nodes", 768, "number of nodes")
-	flags.Float64Var(&o.Days, "days", 1, "length of the simulated period")
-	flags.Float64Var(&o.FailuresPerDay, "failures", 20, "node failures a day, on average")
-	flags.Float64Var(&o.DeclinesPerDay, "declines", 0, "further nodes a day whose memory, GPU or link begins to decline, to fail days later")
-	flags.Float64Var(&o.LinesPerSecond, "rate", 0, "routine lines a second (default: one an hour from each node)")
-	flags.StringVar(&size, "size", "", "write this many `bytes`, such as 500M or 20G, over about --days")
+	flags.StringVar(&o.Format, "format", "xc", "log `format`: one of "+strings.Join(simulate.FormatNames(), ", "))
+	flags.IntVar(&o.Nodes, "nodes", 768, "`number` of nodes")
+	flags.Float64Var(&o.Days, "days", 1, "`number` of days to simulate")
+	flags.Float64Var(&o.FailuresPerDay, "failures", 20, "`number` of node failures a day, on average")
+	flags.Float64Var(&o.DeclinesPerDay, "declines", 0, "`number` of further nodes a day whose memory, GPU or link begins to decline, to fail days later")
+	flags.Float64Var(&o.LinesPerSecond, "rate", 0, "`number` of routine lines a second (default: one an hour from each node)")
+	flags.StringVar(&size, "size", "", "write logs of this `size`, such as 500M or 20G, over about --days")
 	flags.StringVar(&start, "start", "2024-03-04", "`time` at which the logs begin, in UTC")
-	flags.Uint64Var(&o.Seed, "seed", 1, "the same seed gives the same logs")
+	flags.Uint64Var(&o.Seed, "seed", 1, "`number` that seeds the simulation; the same seed gives the same logs")
 	flags.Float64Var(&o.Speed, "live", 0, "write in real time with current timestamps, sped up by this `factor`")
 	cmd.MarkFlagsMutuallyExclusive("live", "start")
 	return cmd

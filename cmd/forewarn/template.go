@@ -13,7 +13,7 @@ func templateCommand() *cobra.Command {
 	var index, ilmPolicy, replicas string
 	cmd := &cobra.Command{
 		Use:   "template",
-		Short: "Print the index template, for an account that may not install it",
+		Short: "Print the Elasticsearch or OpenSearch index template, to install it by hand",
 		Example: `  forewarn template | curl -u admin -X PUT -H 'Content-Type: application/json' \
     --data-binary @- https://search.example.org:9200/_index_template/forewarn`,
 		Args: cobra.NoArgs,

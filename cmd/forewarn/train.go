@@ -37,21 +37,23 @@ type trainFlags struct {
 func trainCommand() *cobra.Command {
 	var f trainFlags
 	cmd := &cobra.Command{
-		Use:   "train LOGS... --out DIR",
-		Short: "Learn a model from a site's old logs",
-		Args:  needLogs,
-		RunE:  f.run,
+		Use:     "train LOGS... --out DIR",
+		Short:   "Train a model on your site's old logs; they need no labels",
+		Example: "  forewarn train /var/log/cluster --out site-model",
+		Args:    needLogs,
+		RunE:    f.run,
 	}
 	f.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.out, "out", "", "write the model to this `folder`, and keep any model there as folder.previous")
-	flags.BoolVar(&f.force, "force", false, "replace a working model even with a silent or clearly worse one")
-	flags.StringVar(&f.arch, "arch", string(model.Hazard), "`architecture`: hazard, desh or timemachine")
-	flags.Uint64Var(&f.seed, "seed", 1, "the same logs and `number` give the same model")
-	flags.DurationVar(&f.horizon, "horizon", life.Horizon, "how far ahead to predict")
-	flags.DurationSliceVar(&f.leadClasses, "lead-classes", nil, "`ends` of the lead-time classes (default 1m,3m,5m,10m,15m)")
-	flags.Float64Var(&f.falseAlarms, "false-alarms", 0, "choose the threshold for at most this `many` false alarms a day (default: for the best F1)")
-	flags.Float32Var(&f.threshold, "threshold", 0, "alert from this `risk` on, instead of choosing a threshold")
+	flags.BoolVar(&f.force, "force", false, "replace a working model even with one that is clearly worse or raises no alerts")
+	flags.StringVar(&f.arch, "arch", string(model.Hazard), "the `kind` of model: hazard, desh or timemachine")
+	flags.Uint64Var(&f.seed, "seed", 1, "`number` that seeds the training; the same logs and seed give the same model")
+	flags.DurationVar(&f.horizon, "horizon", life.Horizon, "predict failures this far ahead")
+	flags.DurationSliceVar(&f.leadClasses, "lead-classes", nil, "sort warnings by how far ahead they come, into classes that end at these `times`")
+	flags.Lookup("lead-classes").DefValue = "1m,3m,5m,10m,15m"
+	flags.Float64Var(&f.falseAlarms, "false-alarms", 0, "choose the threshold for at most this `number` of false alarms a day (default: the best balance of missed failures and false alarms)")
+	flags.Float32Var(&f.threshold, "threshold", 0, "alert when the `risk` reaches this, from 0 to 1 (default: training chooses it)")
 	cmd.MarkFlagsMutuallyExclusive("threshold", "false-alarms")
 	flags.BoolVar(&f.starter, "starter", false, "mark the model as the starter")
 	flags.Lookup("starter").Hidden = true

@@ -52,7 +52,7 @@ func watchlistCommand() *cobra.Command {
 	flags.StringVar(&f.at, "at", "", "rank as of this `time`, and use nothing later (default: the end of the logs, or now)")
 	flags.Uint32Var(&f.nodes, "nodes", 0, "`number` of nodes in the machine (default: those that logged or failed)")
 	flags.Uint32Var(&f.top, "top", 0, "list this `number` of nodes (default: 20 in a table, and all in CSV)")
-	flags.StringVar(&f.format, "format", "", "`form` of the output: csv or table (default: a table on a terminal)")
+	flags.StringVar(&f.format, "format", "", "output `format`: csv or table (default: a table on a terminal, CSV on a pipe)")
 	return cmd
 }
 

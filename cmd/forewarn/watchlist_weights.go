@@ -17,9 +17,9 @@ func restoreWeightsCommand() *cobra.Command {
 	var path, stateDir string
 	cmd := &cobra.Command{
 		Use:   "restore-weights --config FILE",
-		Short: "Put back the Slurm weights that steering has raised",
-		Long: "Put back the site's own weight on each node that is steered, as is needed to back out after a crash.\n" +
-			"A plugin or agent that still steers will raise them again: give that one its stop file instead.",
+		Short: "Put back the Slurm weights that Forewarn raised on risky nodes",
+		Long: "Put back the site's own weight on each node whose weight Forewarn raised to keep jobs away. Run it to back out after a crash.\n" +
+			"A plugin or agent that is still running will raise them again, so create its stop file instead.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			c, err := config.LoadOffline(path)

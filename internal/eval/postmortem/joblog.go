@@ -35,6 +35,7 @@ type job struct {
 	start, end stamp.Time // zero where no line shows it
 	lost       bool       // the scheduler ended it because the node failed
 	local      bool       // only the node's own slurmd told of it
+	cut        bool       // the node has booted since, so no later step is of this run
 }
 
 // jobLog collects the node's jobs from what the schedulers log.
@@ -98,6 +99,14 @@ func (j *jobLog) finish(id string, at stamp.Time) {
 	}
 }
 
+// boot leaves the node's jobs open, since the controller may yet say what became of them.
+func (j *jobLog) boot() {
+	j.steps = 0
+	for _, run := range j.open {
+		run.cut = true
+	}
+}
+
 func (j *jobLog) readSlurmctld(r *parser.Record) {
 	if m := slurmPlaced.FindStringSubmatch(r.Message); m != nil {
 		hosts, _ := nodename.ExpandHostList(m[2]) // a list that cannot be read places nothing
@@ -122,7 +131,8 @@ func (j *jobLog) readSlurmctld(r *parser.Record) {
 func (j *jobLog) readSlurmd(r *parser.Record) {
 	if m := slurmdBegan.FindStringSubmatch(r.Message); m != nil {
 		j.steps++
-		if id := m[1] + m[2]; j.open[id] == nil {
+		if id := m[1] + m[2]; j.open[id] == nil || j.open[id].cut {
+			delete(j.open, id)
 			run := j.begin(id, "slurmd", r.Time)
 			run.local, run.detail = true, "of user "+m[3]
 		}
@@ -137,7 +147,7 @@ func (j *jobLog) readSlurmd(r *parser.Record) {
 	}
 	if j.steps = max(0, j.steps-1); j.steps == 0 {
 		for id, run := range j.open {
-			if run.local {
+			if run.local && !run.cut {
 				j.finish(id, r.Time)
 			}
 		}

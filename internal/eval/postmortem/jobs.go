@@ -90,7 +90,7 @@ func (t *telling) noJob(all []*job) {
 	}
 	for _, j := range slices.Backward(t.jobs.named) {
 		if j.start >= t.from && j.start <= t.until {
-			t.line("  A line of %s names the job %s.", t.time(j.start), j.id)
+			t.line("  A line of %s names job %s.", t.time(j.start), j.id)
 			return
 		}
 	}

@@ -49,12 +49,21 @@ func (t *telling) opinion() {
 	}
 	switch {
 	case t.failure != nil && t.chosen != nil:
-		t.line("What the model thought, %s before:", span(t.moment.Sub(t.chosen.Raised)))
+		lead := "The model raised no alert. Its highest risk came %s before:"
+		if slices.ContainsFunc(t.fired, func(a alert.Alert) bool { return a.Raised == t.chosen.Raised }) {
+			lead = "The model raised an alert %s before:"
+		}
+		t.line(lead, span(t.moment.Sub(t.chosen.Raised)))
 		t.assessment(t.chosen, 0)
 		t.sequel(t.chosen.Raised, t.until)
 	case t.failure != nil:
 		t.unforeseen()
 	case t.chosen != nil:
+		if t.At == 0 && len(t.fired) > 0 {
+			t.line("Node %s did not fail in these logs. This was its last alert:", t.who.name)
+		} else if t.At == 0 {
+			t.line("Node %s did not fail in these logs, and had no alert. This was its highest risk:", t.who.name)
+		}
 		t.assessment(t.chosen, t.At)
 		t.sequel(t.chosen.Raised, t.until)
 	case t.At > t.end.Add(horizon) || t.At != 0 && t.until < t.start:

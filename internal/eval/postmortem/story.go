@@ -193,7 +193,7 @@ func (s *Story) takeOwn(r *parser.Record, event *pipeline.Event) {
 		s.turns = append(s.turns, turn{r.Time, "It began a planned shutdown.", true})
 	case life.Booting:
 		s.turns = append(s.turns, turn{r.Time, booted, true})
-		s.jobs.steps = 0
+		s.jobs.boot()
 	}
 	if pipeline.EndsEpisode(event.Verdict) {
 		s.own.cut()

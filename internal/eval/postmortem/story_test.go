@@ -100,12 +100,13 @@ func TestTheFailureIsChosenByTime(t *testing.T) {
 	lines := []string{
 		"01:00:00 n1 slurmd[2]: Launching batch job 7 for UID 1000",
 		"02:00:00 n1 kernel: " + panics, "03:00:00 n1 kernel: " + boots,
+		"03:20:00 n1 slurmd[2]: Launching batch job 8 for UID 1000", "03:30:00 n1 slurmstepd[4]: done with job",
 		"05:00:00 n1 kernel: NVRM: Xid (PCI:0000:18:00): 79, pid=24730, name=namd, GPU has fallen off the bus.",
 		"06:00:00 n1 cron[3]: still here", "09:00:00 n2 cron[3]: fine",
 	}
-	expect(t, read(t, Options{Node: "n1"}, lines...), "n1 is unusable|do not show what ran|earlier failures|02:00:00 UTC  It failed")
+	expect(t, read(t, Options{Node: "n1"}, lines...), "n1 is unusable|The last was 8 of user|earlier failures|02:00:00 UTC  It failed")
 	expect(t, read(t, Options{Node: "n1", At: at(7, 0)}, lines...), "n1 is unusable")
-	expect(t, read(t, Options{Node: "n1", At: at(2, 30)}, lines...), "n1 has failed|boot at 2024-03-04 03:00:00|7 of user 1000|None.|came later")
+	expect(t, read(t, Options{Node: "n1", At: at(2, 30)}, lines...), "n1 has failed|boot at 2024-03-04 03:00:00|7 of user 1000|no end on record|None.|came later")
 	expect(t, read(t, Options{Node: "n1", At: at(4, 0)}, lines...), "at no risk|It had not failed by|02:00:00 UTC  It failed")
 	expect(t, read(t, Options{Node: "n1", At: at(23, 0).Add(-24 * time.Hour)}, lines...), "say nothing of|-at no risk")
 	expect(t, read(t, Options{Node: "n2"}, lines...), "never at risk|None.|cron: fine|-has failed")
