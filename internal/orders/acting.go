@@ -1,11 +1,13 @@
 package orders
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"forewarn/internal/base/disk"
 )
@@ -20,7 +22,7 @@ func (b *Book) StopActing(stopFile string, signed Signature) (string, error) {
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return "", fmt.Errorf("acting is NOT stopped; make the stop file by hand: %w", err)
 	}
-	if _, err := b.change(signed, func(s *State) (string, error) { s.Stop = signed; return what, nil }); err != nil {
+	if _, err := b.change(signed, func(s *State) (string, error) { s.Stop, s.StopFile = signed, stopFile; return what, nil }); err != nil {
 		b.announce(what, signed)
 	}
 	return what, nil
@@ -29,14 +31,26 @@ func (b *Book) StopActing(stopFile string, signed Signature) (string, error) {
 // ResumeActing removes the stop file, whoever made it.
 func (b *Book) ResumeActing(stopFile string, signed Signature) (string, error) {
 	const what = "resumed acting"
-	if err := os.Remove(stopFile); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("acting is still stopped; remove the stop file by hand: %w", err)
+	for _, path := range []string{stopFile, cmp.Or(b.State().StopFile, stopFile)} {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("acting is still stopped; remove the stop file by hand: %w", err)
+		}
 	}
-	_, err := b.change(signed, func(s *State) (string, error) { s.Stop, s.Lost = Signature{}, false; return what, nil })
+	_, err := b.change(signed, func(s *State) (string, error) { s.Stop, s.StopFile, s.Lost = Signature{}, "", false; return what, nil })
 	if err != nil && b.State().Lost {
 		return "", fmt.Errorf("acting is still stopped: %w", err)
 	} else if err != nil {
 		b.announce(what, signed)
 	}
 	return what, nil
+}
+
+// Stopper returns who stopped acting, unless that order's file has been removed, or made anew by hand.
+func (s *State) Stopper() (signed Signature, holds bool) {
+	const clockSlack = time.Minute // a file server has its own
+	info, err := os.Lstat(s.StopFile)
+	if err != nil || info.ModTime().After(s.Stop.At.Add(clockSlack)) {
+		return Signature{}, false
+	}
+	return s.Stop, true
 }

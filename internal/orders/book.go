@@ -46,6 +46,8 @@ type State struct {
 	Verdicts Verdicts  `json:"verdicts"`
 	Changes  []Change  `json:"changes"`
 	Stop     Signature `json:"stop,omitzero"` // unless acting has been resumed since
+	// StopFile is the one that Stop made. It holds even after the configuration has named another.
+	StopFile string `json:"stop_file,omitempty"`
 	// Lost holds every act back until acting is resumed, since nobody knows which nodes were silenced.
 	Lost bool `json:"lost,omitempty"`
 }

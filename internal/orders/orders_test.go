@@ -9,6 +9,10 @@ import (
 	"testing"
 	"time"
 
+	"forewarn/internal/eval"
+	"forewarn/internal/pipeline/alert"
+	"forewarn/internal/pipeline/life"
+	"forewarn/parser/stamp"
 	"forewarn/test/testenv"
 )
 
@@ -105,5 +109,29 @@ func TestTheBookIsBounded(t *testing.T) {
 	}
 	if s := b.State(); len(s.Silences) != maxSilences || len(s.Verdicts) != maxVerdicts || len(s.Changes) != maxChanges || s.Verdicts[0].ID != "1" {
 		t.Errorf("%d silences, %d verdicts, %d changes", len(s.Silences), len(s.Verdicts), len(s.Changes))
+	}
+}
+
+func TestAPlannedFailureCoversOnlyItsOwnNames(t *testing.T) {
+	at := stamp.Of(noon)
+	v, err := OnFailure("c3-0c0s0", at, []string{"bc7"})
+	must(t, err)
+	if all := (Verdicts{v}); !all.Cover("c3-0c0s0", at) || !all.Cover("bc7", at) || all.Cover("c3-0c0s0n0", at) || all.Cover("bc7", at.Add(time.Hour)) {
+		t.Errorf("got %+v", v)
+	}
+}
+
+func TestAFailureThatIsFoundLaterTakesThePlaceOfTheExpectedOne(t *testing.T) {
+	b, _ := opened(t.TempDir())
+	at := stamp.Of(noon)
+	v, err := OnAlert(Right, &alert.Alert{ID: "id", Node: "a", Raised: at, Deadline: at.Add(30 * time.Minute)})
+	must(t, err)
+	_, err = b.Judge(v)
+	must(t, err)
+	for after, unlogged := range map[time.Duration]int{-time.Minute: 1, 40 * time.Minute: 0, 2 * time.Hour: 1} {
+		must(t, b.NoteFailures(func() eval.Failures { return eval.NewFailures([]life.Failure{{Node: "a", Time: at.Add(after)}}, nil) }))
+		if got := b.State().Verdicts.Unlogged(); len(got) != unlogged {
+			t.Errorf("with a failure after %v: %+v", after, got)
+		}
 	}
 }

@@ -145,7 +145,8 @@ func (all Verdicts) Of(kind Kind) Verdicts {
 func (all Verdicts) Cover(node string, at stamp.Time) bool {
 	names, when := []string{node}, at.UTC()
 	for i := range all {
-		if all[i].Covers(names, when) {
+		// The failure of a blade's controller is its own, although as a pattern its name stands for the whole blade.
+		if v := &all[i]; v.Covers(names, when) && (v.Failure.IsZero() || node == v.Node() || slices.Contains(v.Also, node)) {
 			return true
 		}
 	}

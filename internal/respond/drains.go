@@ -1,6 +1,7 @@
 package respond
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -139,8 +140,8 @@ func (r *Responder) isOver(c drain.Case, pipe Pipeline) bool {
 func (r *Responder) latest() stamp.Time { return stamp.Of(r.env.Now().Add(r.settings.window().Ahead)) }
 
 func (r *Responder) veto(c drain.Case, cluster *scheduler.Cluster) string {
-	if r.env.Orders.State().Lost {
-		return ordersLost
+	if acting := r.Acting(); acting.Stopped {
+		return "acting is stopped: " + cmp.Or(acting.Reason, acting.StopFile)
 	}
 	for _, at := range []time.Time{c.Raised.UTC(), r.env.Now()} {
 		if reason, silenced := r.silence(c.Names, at, cluster); silenced {

@@ -16,16 +16,25 @@ type Acting struct {
 	orders.Signature
 }
 
-// Acting looks for the stop file. There is one without a scheduler too, which holds when one is added.
+// StopFile returns the configured kill switch. There is one without a scheduler too.
+func (r *Responder) StopFile() string {
+	_, allowed, _ := r.settings.scheduler(r.env.StateDir) // New has judged it
+	return allowed.StopFileIn(r.env.StateDir)
+}
+
+// Acting looks for the stop file.
 func (r *Responder) Acting() Acting {
 	_, allowed, _ := r.settings.scheduler(r.env.StateDir) // New has judged it
 	a := Acting{
 		Configured: allowed.Acts() || r.settings.Slurm != nil && r.settings.Slurm.Steering.Steer,
-		DryRun:     allowed.DryRun, StopFile: allowed.StopFileIn(r.env.StateDir),
+		DryRun:     allowed.DryRun, StopFile: r.StopFile(),
 	}
-	switch state := r.env.Orders.State(); {
+	state := r.env.Orders.State()
+	switch a.Signature, a.Stopped = state.Stopper(); {
+	case a.Stopped:
+		a.StopFile = state.StopFile
 	case drain.StoppedBy(a.StopFile):
-		a.Stopped, a.Signature = true, state.Stop
+		a.Stopped = true
 	case state.Lost:
 		a.Stopped, a.Reason = true, ordersLost
 	}

@@ -32,12 +32,31 @@ func TestOrdersHoldBackPagesAndActs(t *testing.T) {
 	veto := func(node string) string {
 		return d.veto(drain.Case{Alert: firing(node, 0, false), Names: []string{node}}, d.cluster())
 	}
-	if why := veto("c4-0c0s0n0"); why != ordersLost || !d.Acting().Stopped {
+	if why := veto("c4-0c0s0n0"); !strings.HasSuffix(why, ordersLost) || !d.Acting().Stopped {
 		t.Errorf("with the record of silences lost: %q, %+v", why, d.Acting())
 	}
 	_, err = d.env.Orders.ResumeActing(d.Acting().StopFile, orders.Signature{})
 	must(t, err)
 	if free, held := veto("c4-0c0s0n0"), veto("c3-0c0s0n0"); free != "" || !strings.HasSuffix(held, "blower, by root") {
 		t.Errorf("got %q and %q", free, held)
+	}
+}
+
+func TestAStopHoldsWhenTheConfigurationNamesAnotherFile(t *testing.T) {
+	d, earlier := newDesk(t, Settings{}), filepath.Join(t.TempDir(), "stop")
+	d.env.Orders = new(orders.Book)
+	d.env.Orders.Open(d.env.StateDir, slog.New(slog.DiscardHandler))
+	_, err := d.env.Orders.StopActing(earlier, orders.Signature{By: "root", At: time.Now()})
+	must(t, err)
+	if a := d.Acting(); !a.Stopped || a.By != "root" || d.veto(drain.Case{}, d.cluster()) == "" {
+		t.Errorf("got %+v", a)
+	}
+	_, err = d.env.Orders.ResumeActing(d.StopFile(), orders.Signature{})
+	if _, gone := os.Stat(earlier); err != nil || gone == nil || d.Acting().Stopped {
+		t.Errorf("after resuming: %v, %+v", err, d.Acting())
+	}
+	must(t, os.WriteFile(d.StopFile(), nil, 0o600))
+	if a := d.Acting(); !a.Stopped || a.By != "" {
+		t.Errorf("with a file made by hand: %+v", a)
 	}
 }

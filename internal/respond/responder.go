@@ -224,6 +224,7 @@ func (r *Responder) Stats() Stats {
 	}
 	if r.drainer != nil {
 		stats.Scheduler = new(r.drainer.Stats())
+		stats.Scheduler.Stopped = stats.Scheduler.Stopped || r.env.Orders.State().Lost
 	}
 	return stats
 }

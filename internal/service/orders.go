@@ -35,6 +35,16 @@ func (s *Service) recoverOrders() {
 	s.offerControls()
 }
 
+func (s *Service) orderProblems() []Problem {
+	if !s.orders.State().Lost {
+		return nil
+	}
+	return []Problem{{
+		Kind: "orders_lost", Title: "The silences and verdicts are lost, so no node is acted on",
+		Detail: `The file orders.json in state_dir could not be read. Give the silences again, and run "forewarn acting resume".`,
+	}}
+}
+
 // Aliases returns the other names of each of these nodes, or with none of every node that has been heard of.
 func (s *Service) Aliases(nodes ...string) map[string][]string {
 	s.mu.Lock()

@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"time"
 
 	"forewarn/internal/eval/scoreboard"
@@ -45,7 +46,7 @@ func (s *Service) Overview() *Overview {
 	now := s.now()
 	o := &Overview{
 		Stats: s.currentStats(), Now: now, Clock: s.board.Clock(now),
-		ModelError: s.enricher.modelErr, Live: s.board.Figures(now), Firing: s.enricher.pipeline.Firing(), Problems: append(s.watch.problems(), s.enricher.problems...),
+		ModelError: s.enricher.modelErr, Live: s.board.Figures(now), Firing: s.enricher.pipeline.Firing(), Problems: slices.Concat(s.watch.problems(), s.orderProblems(), s.enricher.problems),
 	}
 	o.Declining, o.Declines = s.enricher.pipeline.FiringDeclines(), maps.Clone(s.declines)
 	o.Ended, o.Failures = s.board.Past()

@@ -130,16 +130,15 @@ type ActingOrder struct {
 }
 
 func (o order) setActing(body ActingOrder) (r Receipt, err error) {
-	acting := o.Responder.Acting()
 	switch {
 	case body.Stopped == nil:
 		return r, refuse(`give "stopped" as true or false`)
 	case *body.Stopped:
-		r.Done, err = o.Orders.StopActing(acting.StopFile, o.signed)
+		r.Done, err = o.Orders.StopActing(o.Responder.StopFile(), o.signed)
 	default:
-		r.Done, err = o.Orders.ResumeActing(acting.StopFile, o.signed)
+		r.Done, err = o.Orders.ResumeActing(o.Responder.StopFile(), o.signed)
 	}
-	if !acting.Configured {
+	if !o.Responder.Acting().Configured {
 		r.Warning = "nothing is configured to drain, signal or set weights; to hold back pages, give a silence"
 	}
 	return r, err

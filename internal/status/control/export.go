@@ -28,10 +28,10 @@ func exclusionRows(source Source) [][]string {
 	for _, v := range source.Controls().Orders.State().Verdicts.Of(orders.Planned) {
 		var nodes []string
 		switch {
-		case v.Whole():
-			nodes = []string{"all"}
 		case !v.Failure.IsZero():
 			nodes = v.Nodes
+		case v.Whole():
+			nodes = []string{"all"}
 		default:
 			nodes = slices.DeleteFunc(slices.Clone(known), func(node string) bool { return !v.Holds([]string{node}) && !v.Holds(aliases[node]) })
 		}
