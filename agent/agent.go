@@ -42,6 +42,7 @@ func Run(ctx context.Context, path string, cfg *config.Config, log *slog.Logger)
 	learner := learner{log: log}
 	defer learner.close()
 	if err = s.listeners.Apply(cfg.Listen, func() error { return s.joinGroup(cfg) }); err == nil {
+		s.tellIntake()
 		s.applyMonitor() // last, so that /readyz never answers before logs are taken
 		s.monitor.Attend(cfg.StateFolder())
 	}
@@ -94,6 +95,7 @@ func (s *sidecar) reload(path string) error {
 	if err == nil {
 		s.config = cfg
 		s.unverified.config.Store(cfg)
+		s.tellIntake()
 		s.applyMonitor()
 	}
 	return err

@@ -56,7 +56,7 @@ func (p *Pipeline) settle(node *Node, effect life.Effect, record *parser.Record,
 		return
 	}
 	if p.model != nil {
-		node.history.End(record.Time, p.model.Horizon())
+		p.endHistory(node, record.Time, effect, failed)
 	}
 	switch {
 	case failed || effect.Verdict == life.Failed:

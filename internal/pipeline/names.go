@@ -1,6 +1,10 @@
 package pipeline
 
-import "fmt"
+import (
+	"fmt"
+
+	"forewarn/internal/pipeline/alert"
+)
 
 // Learn makes a nid another name of a cname or xname, on the scheduler's word. It follows no node that has not logged.
 func (p *Pipeline) Learn(nid int, host string) {
@@ -9,9 +13,56 @@ func (p *Pipeline) Learn(nid int, host string) {
 	if known, ok := r.names.NID(host); ok && known == nid {
 		return
 	}
-	if r.byName[host] == nil && r.byName[fmt.Sprintf("nid%05d", nid)] == nil && r.byName[fmt.Sprintf("nid%06d", nid)] == nil {
+	if names := nidNames(nid); r.byName[host] == nil && r.byName[names[0]] == nil && r.byName[names[1]] == nil {
 		r.names.Learn(nid, host)
 		return
 	}
-	r.learn(nid, host)
+	p.learn(nid, host)
+	p.inherit()
+}
+
+// merger is a node that has logged under its nid, as twin, before the two names were known for one.
+type merger struct{ node, twin *Node }
+
+// learn makes a nid another name of host, and joins their histories. inherit must follow, once the twin's lines have had their answers.
+func (p *Pipeline) learn(nid int, host string) {
+	known := len(p.nodes.mergers)
+	p.nodes.learn(nid, host)
+	for _, m := range p.nodes.mergers[known:] {
+		if p.model != nil {
+			m.node.history.Take(&m.twin.history, p.model.Shape())
+		}
+	}
+}
+
+// inherit gives each merged node its twin's risk and open alert. The alert keeps the name under which people were told of it.
+func (p *Pipeline) inherit() {
+	for _, m := range p.nodes.mergers {
+		node, twin := m.node, m.twin
+		if twin.predicted > node.predicted {
+			node.predicted, node.outlook = twin.predicted, twin.outlook
+		}
+		switch a := twin.alert; {
+		case firing(a) == nil:
+		case node.alert != nil && node.alert.ID == a.ID: // it was restored under both names
+			twin.alert = nil
+		case firing(node.alert) == nil:
+			node.alert, node.alertFeed, twin.alert = a, twin.alertFeed, nil
+			p.watcher.track(node, a)
+		}
+	}
+	p.nodes.mergers = nil
+}
+
+// holder returns the node that has the open alerts that were raised under a name, or nil.
+func (p *Pipeline) holder(name string) *Node {
+	if node := p.nodes.byName[name]; node != nil && (firing(node.alert) != nil || firing(node.alertOf(alert.Declining)) != nil) {
+		return node
+	}
+	return p.nodes.byName[p.nodes.names.Resolve(name)]
+}
+
+// nidNames are a nid's spellings on an XC and on an EX.
+func nidNames(nid int) [2]string {
+	return [2]string{fmt.Sprintf("nid%05d", nid), fmt.Sprintf("nid%06d", nid)}
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -70,6 +69,7 @@ type roster struct {
 	byName    map[string]*Node
 	bySpelled map[string]*Node
 	changed   []*Node
+	mergers   []merger // that are not complete yet
 	unwatched uint64
 	hearsay   int  // how many nodes are so
 	overrun   bool // a notice found no room since the last sweep
@@ -160,12 +160,12 @@ func (r *roster) learn(nid int, host string) {
 	}
 	node.NID = nid
 	r.touch(node)
-	for _, format := range []string{"nid%05d", "nid%06d"} {
-		name := fmt.Sprintf(format, nid)
+	for _, name := range nidNames(nid) {
 		delete(r.bySpelled, name)
 		if twin := r.byName[name]; twin != nil && twin != node {
 			r.machine.Merge(node.Name, &node.life, &twin.life)
 			r.touch(twin)
+			r.mergers = append(r.mergers, merger{node, twin})
 		}
 	}
 }

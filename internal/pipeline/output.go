@@ -72,6 +72,7 @@ type Output struct {
 	Failures []life.Failure
 	// Corrections come after the Failures of the same output.
 	Corrections []life.Change
+	LastLines   []LastLines
 	// Assessments are the predictions for Options.Assess, each as the alert that it would be.
 	Assessments []alert.Alert
 }

@@ -68,13 +68,13 @@ func (p *Pipeline) Process(records []parser.Record) (*Output, error) {
 	out := &p.out
 	out.Events = slices.Grow(out.Events[:0], len(records))[:len(records)]
 	out.Alerts, out.Failures, out.Corrections, out.Assessments = out.Alerts[:0], out.Failures[:0], nil, nil
-	out.Declines = out.Declines[:0]
+	out.Declines, out.LastLines = out.Declines[:0], nil
 
 	// The network runs between the two passes of each stride, on all of its windows at once.
 	var failure error
 	for start := 0; start < len(records); {
 		end := start
-		for ; end < len(records) && end-start < stride && !p.scorer.full(); end++ {
+		for ; end < len(records) && end-start < stride && !p.scorer.full() && p.nodes.mergers == nil; end++ {
 			p.observe(end, &records[end], &out.Events[end])
 		}
 		if end == len(records) {
@@ -85,6 +85,9 @@ func (p *Pipeline) Process(records []parser.Record) (*Output, error) {
 		failure = cmp.Or(failure, err, lookErr)
 		graves := p.scorer.takeGraves()
 		for i := start; i < end; i++ {
+			if i == end-1 { // a merger ends its stride
+				p.inherit()
+			}
 			before, declines := len(out.Alerts), len(out.Declines)
 			for ; len(questions) > 0 && questions[0].record == i; questions = questions[1:] {
 				failure = cmp.Or(failure, p.watcher.consider(&questions[0], &records[i], &out.Events[i], p.scorer))
@@ -156,7 +159,7 @@ func (p *Pipeline) observe(index int, record *parser.Record, event *Event) {
 // identify takes what a line teaches about names and about its speaker, and returns the speaker's node.
 func (p *Pipeline) identify(index int, record *parser.Record, node *Node) *Node {
 	if nid, host, ok := record.NID(); ok && (host == record.Host || believed(record, node)) {
-		p.nodes.learn(nid, host)
+		p.learn(nid, host)
 		node = p.nodes.find(record.Host)
 	}
 	if node == nil {
@@ -164,7 +167,7 @@ func (p *Pipeline) identify(index int, record *parser.Record, node *Node) *Node 
 	}
 	if guide := p.options.Guide; guide != nil {
 		if nid := guide.NID(index); nid >= 0 && nid != node.NID {
-			p.nodes.learn(nid, node.Name)
+			p.learn(nid, node.Name)
 		}
 	}
 	if !node.runsJobs && record.RunsJobs() {

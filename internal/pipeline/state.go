@@ -67,7 +67,7 @@ func appendNode(buf []byte, node *Node, whole bool) []byte {
 		for _, number := range [...]int64{int64(run.Phrase), int64(run.First), int64(run.Last - run.First), int64(run.Count), int64(run.Crowd)} {
 			buf = binary.AppendVarint(buf, number)
 		}
-		buf = varint.AppendText(buf, run.Text)
+		buf = run.AppendRepeats(varint.AppendText(buf, run.Text))
 	}
 
 	buf = binary.AppendVarint(buf, int64(node.predicted))
@@ -130,7 +130,9 @@ func (p *Pipeline) restoreNode(in *varint.Reader, version byte) error {
 	for count := in.Number(); count > 0 && !in.Short; count-- {
 		run := history.Run{Phrase: phrase.ID(in.Number()), First: stamp.Time(in.Number())}
 		run.Last, run.Count, run.Crowd = run.First+stamp.Time(in.Number()), uint16(in.Number()), uint8(in.Number())
-		run.Text = string(in.Text())
+		if run.Text = string(in.Text()); version > 1 {
+			run.ReadRepeats(in)
+		}
 		runs = append(runs, run)
 	}
 	stored.predicted = stamp.Time(in.Number())
@@ -171,6 +173,7 @@ func (p *Pipeline) restoreNode(in *varint.Reader, version byte) error {
 	if nid >= 0 {
 		p.nodes.learn(nid, name)
 	}
+	defer p.inherit()
 	node := p.nodes.spelled(name, true)
 	if node == nil {
 		return nil

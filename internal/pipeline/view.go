@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"math"
 	"slices"
 
 	"forewarn/internal/pipeline/alert"
@@ -27,7 +28,9 @@ type NodeDetail struct {
 	// Decline is nil unless its troubles give it a risk, and DecliningAlert unless one is open.
 	Decline        *DecliningNode
 	DecliningAlert *alert.Alert
-	Runs           []history.Run // what the model reads, oldest first
+	Runs           []history.Run   // what the model reads, oldest first
+	Lines          []history.Quote // the same, for people
+	Names          []string        // all under which it may have had an alert or failed
 }
 
 // visibleRisk is the least that sets a node apart from the healthy ones.
@@ -63,17 +66,47 @@ func (p *Pipeline) Detail(host string, now stamp.Time) *NodeDetail {
 	if node == nil {
 		return nil
 	}
-	detail := &NodeDetail{NodeView: p.view(node, now), NID: node.NID, Runs: slices.Clone(node.history.Runs())}
-	if node.alert != nil && node.alert.State == alert.Firing {
-		detail.Alert = new(*node.alert)
+	detail := &NodeDetail{NodeView: p.view(node, now), NID: node.NID, Runs: slices.Clone(node.history.Runs()), Names: []string{node.Name}}
+	detail.Lines = history.Quotes(detail.Runs)
+	if node.NID >= 0 && node.Location.Cabinet != "" {
+		names := nidNames(node.NID)
+		detail.Names = append(detail.Names, names[:]...)
 	}
-	if a := node.alertOf(alert.Declining); a != nil && a.State == alert.Firing {
-		detail.DecliningAlert = new(*a)
+	for _, name := range slices.Backward(detail.Names) { // its own alerts go before a twin's
+		if holder := p.nodes.byName[name]; holder != nil {
+			if a := firing(holder.alert); a != nil {
+				detail.Alert = new(*a)
+			}
+			if a := firing(holder.alertOf(alert.Declining)); a != nil {
+				detail.DecliningAlert = new(*a)
+			}
+		}
 	}
 	if view, ok := p.declining(node, now); ok {
 		detail.Decline = &view
 	}
 	return detail
+}
+
+// firing returns an alert if it is open, and otherwise nil.
+func firing(a *alert.Alert) *alert.Alert {
+	if a == nil || a.State != alert.Firing {
+		return nil
+	}
+	return a
+}
+
+// Down returns the failure of each node that has not come back from one, in no order. Whether it had a warning is not known.
+func (p *Pipeline) Down() (failures []life.Failure) {
+	for _, node := range p.nodes.byName {
+		told := node.life.Failures()
+		if len(told) > 0 && p.shown(node) && node.life.Condition(node.life.Began(math.MaxInt64)) == life.Down {
+			failure := told[len(told)-1]
+			failure.Warning = life.NotKnown
+			failures = append(failures, failure)
+		}
+	}
+	return failures
 }
 
 // Firing returns the open imminent alerts, in no order.

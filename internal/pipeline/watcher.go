@@ -224,7 +224,7 @@ func (p *Pipeline) Lapse(format parser.Format, silence time.Duration) *Output {
 
 // Intervene records that a node was drained. That holds for each of its open alerts.
 func (p *Pipeline) Intervene(name string) {
-	node := p.nodes.byName[name]
+	node := p.holder(name)
 	if node == nil {
 		return
 	}

@@ -48,6 +48,7 @@ func (s *Service) predict(records []parser.Record, process Process) *pipeline.Ou
 		s.declines[out.Declines[i].State]++
 	}
 	s.board.Observe(records, out, s.now())
+	s.keepRecent(out)
 	s.watch.found.Take(records, out)
 	e.learning.Stage(records, out)
 	return out

@@ -55,6 +55,8 @@ type Service struct {
 	stats    Stats
 	declines map[alert.State]int64
 	board    scoreboard.Board
+	journal  scoreboard.Journal
+	intake   string // where to send logs
 	watch    watch
 
 	orders   orders.Book // it and the controls need no lock
@@ -92,6 +94,7 @@ func Open(cfg *config.Config, log *slog.Logger) (*Service, error) {
 	s.memory = s.recoverState()
 	s.recoverFailures()
 	s.recoverOrders()
+	s.recoverRecent()
 	s.enricher.learning.Enrol()
 	s.board.Use(s.enricher.model, s.now())
 	s.announce("started")

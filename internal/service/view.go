@@ -31,8 +31,11 @@ type Overview struct {
 
 	Firing, Ended []alert.Alert
 	Failures      []life.Failure
+	LastLines     []pipeline.LastLines
+	Alerted       map[string]pipeline.NodeView // how the open alerts' nodes stand now, by the names in the alerts
+	Intake        string                       // says where to send logs
 
-	Declining []alert.Alert         // the open declining alerts; Firing and Ended are imminent
+	Declining []alert.Alert         // the open declining alerts; Firing are imminent, and Ended of both kinds
 	Declines  map[alert.State]int64 // how many have taken each state since Open
 }
 
@@ -50,6 +53,14 @@ func (s *Service) Overview() *Overview {
 	}
 	o.Declining, o.Declines = s.enricher.pipeline.FiringDeclines(), maps.Clone(s.declines)
 	o.Ended, o.Failures = s.board.Past()
+	o.LastLines, o.Intake, o.Alerted = s.board.Happenings().LastLines, s.intake, map[string]pipeline.NodeView{}
+	for _, open := range [...][]alert.Alert{o.Firing, o.Declining} {
+		for i := range open {
+			if node := s.enricher.pipeline.Detail(open[i].Node, o.Clock); node != nil {
+				o.Alerted[open[i].Node] = node.NodeView
+			}
+		}
+	}
 	if whole, ok := s.enricher.pipeline.(*pipeline.Pipeline); ok { // a partition sees too few nodes to miss a precursor
 		o.Wording = whole.Wording()
 	}
@@ -57,6 +68,13 @@ func (s *Service) Overview() *Overview {
 		o.Manifest = &m.Manifest
 	}
 	return o
+}
+
+// SetIntake takes a sentence that tells people where to send logs.
+func (s *Service) SetIntake(sentence string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.intake = sentence
 }
 
 // NodeNames returns the names of at most limit nodes that have been heard of.

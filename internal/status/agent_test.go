@@ -51,6 +51,10 @@ func TestTheAgentsMonitorFollowsAReload(t *testing.T) {
 	testenv.Daemon(t, agent)
 	testenv.Eventually(t, "the monitor", answers(http.StatusOK))
 
+	if _, health := get(t, "http://"+address+"/api/v1/status"); !strings.Contains(health, "syslog on "+syslog+" (tcp)") {
+		t.Errorf("a fresh agent does not say where to send logs: %s", health)
+	}
+
 	sender, err := net.Dial("tcp", syslog) // ready means that the listeners are bound
 	must(t, err)
 	_, err = fmt.Fprintln(sender, console(0, "c0-0c0s1n0", omen))

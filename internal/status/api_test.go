@@ -54,7 +54,7 @@ func TestStatusTellsWhatHappened(t *testing.T) {
 	}
 
 	caught := fetch[timeline](s, "node?name=C0-0C0S2N0")
-	if caught.Condition != life.Down || kinds(caught.Entries) != "confirmed failed firing" || caught.Entries[2].Evidence[0].Message != omen {
+	if caught.Condition != life.Down || kinds(caught.Entries) != "confirmed failed firing line" || caught.Entries[2].Evidence[0].Message != omen {
 		t.Errorf("the node that failed has %+v", caught)
 	}
 	if open := fetch[timeline](s, "node?name=c0-0c0s4n0"); open.Alert == nil || open.Risk < 0.5 || kinds(open.Entries) != "firing line" {

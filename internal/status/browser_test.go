@@ -1,6 +1,7 @@
 package status
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,24 +10,42 @@ import (
 	"time"
 
 	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/proto"
 
 	"forewarn/test/testenv"
 )
 
+// The tests share one Chromium, since it is slow to start.
+var (
+	chromium     *rod.Browser
+	stopChromium = func() {}
+)
+
+func TestMain(m *testing.M) {
+	m.Run()
+	stopChromium()
+}
+
+// startBrowser returns a window with no cookies.
 func startBrowser(t *testing.T) *rod.Browser {
-	process := launcher.New().Bin(string(testenv.Chromium(t))).Leakless(false).NoSandbox(os.Geteuid() == 0).
-		Set("disable-gpu").Set("disable-quic").Set("disable-component-update").Set("hide-scrollbars")
-	address, err := process.Launch()
+	if chromium == nil {
+		process := launcher.New().Bin(string(testenv.Chromium(t))).Leakless(false).NoSandbox(os.Geteuid() == 0).
+			Set("disable-gpu").Set("disable-quic").Set("disable-component-update").Set("hide-scrollbars")
+		address, err := process.Launch()
+		must(t, err)
+		stopChromium = func() {
+			process.Kill()
+			process.Cleanup()
+		}
+		chromium = rod.New().ControlURL(address).NoDefaultDevice()
+		must(t, chromium.Connect())
+	}
+	window, err := chromium.Incognito()
 	must(t, err)
-	browser := rod.New().ControlURL(address).NoDefaultDevice()
-	t.Cleanup(func() {
-		process.Kill()
-		process.Cleanup()
-	})
-	must(t, browser.Connect())
-	return browser
+	t.Cleanup(func() { _ = window.Close() }) // it ends with the browser anyway
+	return window
 }
 
 // tab is the status page in Chromium. An error in a script, or anything that the page's policy blocks, fails the test.
@@ -50,7 +69,7 @@ func openTab(t *testing.T, browser *rod.Browser, url string) tab {
 			}
 		},
 		func(e *proto.NetworkRequestWillBeSent) {
-			if !strings.HasPrefix(e.Request.URL, url) {
+			if origin, _, _ := strings.Cut(url, "/#"); !strings.HasPrefix(e.Request.URL, origin) {
 				t.Errorf("the page asked for %s", e.Request.URL)
 			}
 		})
@@ -60,6 +79,7 @@ func openTab(t *testing.T, browser *rod.Browser, url string) tab {
 		listening.Wait()
 		_, _ = proto.TargetCloseTarget{TargetID: page.TargetID}.Call(browser) // it ends with the browser anyway
 	})
+	must(t, proto.EmulationSetFocusEmulationEnabled{Enabled: true}.Call(page))
 	must(t, page.Navigate(url))
 	opened := tab{page, t}
 	opened.find("body.current")
@@ -91,10 +111,62 @@ func (p tab) expect(selector, want string) {
 	}
 }
 
+// holds waits until an expression is true.
+func (p tab) holds(what, expression string) {
+	p.t.Helper()
+	if p.Timeout(15*time.Second).Wait(rod.Eval("() => Boolean("+expression+")")) != nil {
+		p.photograph("failure")
+		p.t.Fatalf("not so: %s. The focus is on %.200s in:\n%s", what, p.eval("document.activeElement.outerHTML"), p.eval("document.body.innerText"))
+	}
+}
+
+func (p tab) expectFocus(selector string) {
+	p.t.Helper()
+	p.holds("the focus is on "+selector, fmt.Sprintf("document.activeElement.matches(%q)", selector))
+}
+
+func (p tab) expectOnScreen(selector string) {
+	p.t.Helper()
+	p.holds(selector+" is on screen", fmt.Sprintf(
+		"((box) => box?.height > 0 && box.top >= 0 && box.bottom <= innerHeight)(document.querySelector(%q)?.getBoundingClientRect())", selector))
+}
+
+func (p tab) click(selector string) {
+	p.t.Helper()
+	must(p.t, p.find(selector).Click(proto.InputMouseButtonLeft, 1))
+}
+
+func (p tab) press(keys ...input.Key) {
+	p.t.Helper()
+	must(p.t, p.Keyboard.Type(keys...))
+}
+
+// write presses the key of each character.
+func (p tab) write(text string) {
+	p.t.Helper()
+	for _, character := range text {
+		p.press(input.Key(character))
+	}
+}
+
+// tabTo fails unless the Tab key reaches an element.
+func (p tab) tabTo(selector string) {
+	p.t.Helper()
+	for range 60 {
+		if p.press(input.Tab); p.eval(fmt.Sprintf("document.activeElement.matches(%q)", selector)) == "true" {
+			return
+		}
+	}
+	p.t.Fatalf("Tab does not reach %s", selector)
+}
+
+// hurry spares the wait for the next poll.
+func (p tab) hurry() { p.eval(`dispatchEvent(new Event("hashchange"))`) }
+
 // photograph saves a picture in the folder that SCREENSHOTS names, if any.
 func (p tab) photograph(name string) {
 	if folder := os.Getenv("SCREENSHOTS"); folder != "" {
-		picture, err := p.Screenshot(true, nil)
+		picture, err := p.Context(p.t.Context()).Screenshot(true, nil)
 		must(p.t, err)
 		must(p.t, os.WriteFile(filepath.Join(folder, name+".png"), picture, 0o644))
 	}

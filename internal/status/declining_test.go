@@ -36,6 +36,7 @@ func TestADecliningNodeIsShownApartFromImminentAlerts(t *testing.T) {
 
 	p := openTab(t, startBrowser(t), s.url)
 	p.expect("#declining", declining.Part+": 16 corrected errors")
+	p.expectShade("declining")
 	p.expect("#watchlist", declining.Part)
 	must(t, p.find(".declining-card").Click(proto.InputMouseButtonLeft, 1))
 	p.expect("#node .tag.declining", "declining")

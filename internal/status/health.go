@@ -123,7 +123,7 @@ func problemsOf(o *service.Overview) []problem {
 	}
 	switch lag := o.Live.Lag; {
 	case o.Live.LastLine.IsZero():
-		add(noLogsYet, warning, "Waiting for logs", "No line has arrived since the start.")
+		add(noLogsYet, warning, "Waiting for logs", strings.TrimSpace("No line has arrived since the start. "+o.Intake))
 	case lag > oldAfter:
 		add(oldLogs, warning, "These logs are old", "The latest lines were "+roughly(lag)+" old when they arrived, so this is the machine as it was then. "+
 			"If they are live, check the timezone setting.")

@@ -40,6 +40,7 @@ type site struct {
 	service *service.Service
 	monitor *monitor.Monitor
 	url     string
+	config  *config.Config
 }
 
 func newSite(t testing.TB, changes ...func(*config.Config)) *site {
@@ -63,7 +64,7 @@ func newSite(t testing.TB, changes ...func(*config.Config)) *site {
 		}
 		return a
 	}})
-	s := &site{t: t, service: opened, monitor: monitor.New(newHandler(r, func(s metrics.Scrape) { listen.Stats{}.Measure(s) }), slog.New(announce))}
+	s := &site{t: t, service: opened, config: cfg, monitor: monitor.New(newHandler(r, func(s metrics.Scrape) { listen.Stats{}.Measure(s) }), slog.New(announce))}
 	s.monitor.Apply(&monitor.Settings{Address: "127.0.0.1:0"})
 	s.url = <-url
 	t.Cleanup(func() {

@@ -50,7 +50,7 @@ const cellX, cellY = 3*13 + 6, 2*(4*13+7) + 13 + 6
 
 func (p tab) expectShade(shade string) {
 	p.t.Helper()
-	must(p.t, p.Wait(rod.Eval(`(x, y, shade) => "#" + [...document.querySelector("canvas").getContext("2d").getImageData(x, y, 1, 1).data]
+	must(p.t, p.Wait(rod.Eval(`(x, y, shade) => "#" + [...document.querySelector("canvas").getContext("2d").getImageData(x * devicePixelRatio, y * devicePixelRatio, 1, 1).data]
 		.slice(0, 3).map((part) => part.toString(16).padStart(2, "0")).join("") === getComputedStyle(document.body).getPropertyValue("--" + shade)`, cellX, cellY, shade)))
 }
 
@@ -72,6 +72,7 @@ func followsAnEpisode(t *testing.T, browser *rod.Browser) {
 	p.expect("#node .evidence", omen)
 
 	s.ingest(console(0, node, death+" "+markup))
+	p.hurry()
 	p.expect("#node", markup)
 	p.expect("#recent", "confirmed")
 	p.expect("#alerts", "None")
@@ -81,6 +82,7 @@ func followsAnEpisode(t *testing.T, browser *rod.Browser) {
 	}
 
 	s.monitor.Close()
+	p.hurry()
 	p.expect(".stale .banner.critical", "does not answer")
 	p.photograph("stale")
 }
@@ -99,15 +101,16 @@ func placesEveryKindOfName(t *testing.T, browser *rod.Browser) {
 	p := openTab(t, browser, s.url)
 	p.expect(".banner.old_logs", "3 days")
 	p.expect(".banner.critical.feed_quiet", "may not be")
-	p.expect("#figures", "backtest 90%")
+	p.expect("#figures", "in training 90%")
+	p.expect("#figures-basis", "optimistic")
 	if got := p.eval(`[...document.querySelectorAll("canvas")].map((c) => c.ariaLabel)`); got != "x1000: 256 nodes,x1001: 256 nodes,x3000: 95 nodes,other hosts: 301 nodes" {
 		t.Errorf("the machine is %s", got)
 	}
 	p.expect("figure.alerted", "other hosts")
 	for _, c := range [][2]string{{"nowhere", "No line has come"}, {"X1001C5S2B1N0", death}} {
 		must(t, p.find("#search").SelectAllText())
-		must(t, p.find("#search").Input(c[0]))
-		must(t, p.Keyboard.Type(input.Enter))
+		p.write(c[0])
+		p.press(input.Enter)
 		p.expect("#node", c[1])
 	}
 	p.photograph("names")
@@ -137,7 +140,7 @@ func showsALargeMachine(t *testing.T, browser *rod.Browser) {
 		const { layOut, paint } = await import("/machine.js");
 		const [nodes, { notable }] = await Promise.all(["nodes", "status"].map(async (path) => (await fetch("/api/v1/" + path)).json()));
 		const time = (work) => { const start = performance.now(); work(); document.body.offsetHeight; return Math.round(performance.now() - start); };
-		return "drawn anew in " + time(() => { nodes.others.push("new"); layOut(nodes); paint(notable, ""); }) + " ms, updated in " + time(() => paint(notable.slice(3), "")) + " ms";
+		return "drawn anew in " + time(() => { nodes.others.push("new"); layOut(nodes); paint({ notable }, ""); }) + " ms, updated in " + time(() => paint({ notable: notable.slice(3) }, "")) + " ms";
 	})()`))
 	p.photograph("large")
 }

@@ -33,15 +33,16 @@ type summary struct {
 	SilenceSeconds float64  `json:"silence_seconds"`
 
 	Live     liveScore            `json:"live"`
-	Backtest *scoreboard.Expected `json:"backtest"`
+	Backtest *scoreboard.Expected `json:"backtest"` // training's own figures, which are optimistic
 
 	OpenAlerts int         `json:"open_alerts"`
 	Alerts     []openAlert `json:"alerts"`  // the likeliest to fail soon come first
 	Notable    []nodeState `json:"notable"` // every other node is up, at no risk to speak of
 	Recent     []entry     `json:"recent"`  // newest first
 
-	OpenDeclining int              `json:"open_declining_alerts"`
-	Declining     []decliningAlert `json:"declining_alerts"` // the soonest failure first
+	OpenDeclining  int              `json:"open_declining_alerts"`
+	Declining      []decliningAlert `json:"declining_alerts"` // the soonest failure first
+	DecliningNodes []string         `json:"declining_nodes"`  // also those that Declining has no room for
 }
 
 type modelInfo struct {
@@ -75,7 +76,8 @@ type openAlert struct {
 	ID       string        `json:"id"`
 	Node     string        `json:"node"`
 	Message  string        `json:"message"`
-	Risk     float32       `json:"risk"`
+	Risk     float32       `json:"risk"`     // as of Raised
+	RiskNow  float32       `json:"risk_now"` // of failing within the model's horizon
 	Class    catalog.Class `json:"failure_class"`
 	Action   string        `json:"action"`
 	Drained  bool          `json:"drained"`
@@ -96,8 +98,8 @@ func (r *reader) summary() (*summary, error) {
 	s := &summary{
 		Clock: o.Clock.UTC(), Problems: problemsOf(o), Nodes: o.Nodes, Lines: o.Lines, Unparsed: o.Unparsed, SilenceSeconds: o.Silence().Seconds(),
 		Live: liveScoreOf(o.Live), Backtest: scoreboard.ExpectedOf(o.Manifest),
-		OpenAlerts: len(o.Firing), Alerts: openAlertsOf(o), Notable: statesOf(notable, o.Firing), Recent: recentOf(o),
-		OpenDeclining: len(o.Declining), Declining: decliningAlertsOf(o.Declining),
+		OpenAlerts: len(o.Firing), Alerts: openAlertsOf(o), Notable: statesOf(notable, o), Recent: recentOf(o),
+		OpenDeclining: len(o.Declining), Declining: decliningAlertsOf(o), DecliningNodes: decliningNodesOf(o),
 	}
 	if m := o.Manifest; m != nil {
 		s.Model = &modelInfo{ID: o.Model, Starter: m.Starter, Threshold: m.Threshold, HorizonSeconds: m.HorizonSeconds}
@@ -125,9 +127,13 @@ func liveScoreOf(f scoreboard.Figures) liveScore {
 	return live
 }
 
-func openAlertOf(a *alert.Alert) openAlert {
+// presentName is the cname of a node whose alert was raised under its nid, once that is known.
+func presentName(a *alert.Alert, node pipeline.NodeView) string { return cmp.Or(node.Name, a.Node) }
+
+func openAlertOf(a *alert.Alert, node pipeline.NodeView) openAlert {
 	return openAlert{
-		ID: a.ID, Node: a.Node, Message: a.Sentence(), Risk: a.Prediction.Risk, Class: a.Prediction.Class, Action: a.Action, Drained: a.Drained,
+		ID: a.ID, Node: presentName(a, node), Message: a.Sentence(), Risk: a.Prediction.Risk, RiskNow: node.Outlook.Risk,
+		Class: a.Prediction.Class, Action: a.Action, Drained: a.Drained,
 		Raised: a.Raised.UTC(), Expected: expected(a), Expires: a.Deadline.UTC(),
 	}
 }
@@ -150,16 +156,16 @@ func openAlertsOf(o *service.Overview) []openAlert {
 	})
 	alerts := make([]openAlert, min(len(o.Firing), maxAlerts))
 	for i := range alerts {
-		alerts[i] = openAlertOf(&o.Firing[i])
+		alerts[i] = openAlertOf(&o.Firing[i], o.Alerted[o.Firing[i].Node])
 	}
 	return alerts
 }
 
 // statesOf adds the nodes whose alert has outlived their risk.
-func statesOf(notable []pipeline.NodeView, firing []alert.Alert) []nodeState {
+func statesOf(notable []pipeline.NodeView, o *service.Overview) []nodeState {
 	alerted := map[string]bool{}
-	for i := range firing {
-		alerted[firing[i].Node] = true
+	for i := range o.Firing {
+		alerted[presentName(&o.Firing[i], o.Alerted[o.Firing[i].Node])] = true
 	}
 	states := []nodeState{}
 	for _, node := range notable[:min(len(notable), maxNodes)] {

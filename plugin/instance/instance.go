@@ -55,6 +55,7 @@ func (p *Process) Start(settings Settings) *Instance {
 			log.Error("a hot reload crashes this Fluent Bit if this output has workers: set Workers 0, or Hot_Reload off")
 		}
 		if opened, err = p.open(settings, log); err == nil {
+			opened.SetIntake("They come from the Fluent Bit that this plugin runs in: check that an input is reading, and that its Tag fits this output's Match.")
 			opened.Start()
 			instance.monitor = status.NewMonitor(opened, log, nil)
 			cfg := p.current[len(p.current)-1]

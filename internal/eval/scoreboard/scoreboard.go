@@ -1,6 +1,6 @@
 // Package scoreboard follows a live pipeline's output: how its model is doing, how late the logs are, and what
-// happened lately. It judges by the same rules as the backtest, so that the two can be compared. It stores
-// nothing on disk, and serves one goroutine.
+// happened lately. It judges by the same rules as the backtest, so that the two can be compared. Only a Journal
+// is stored on disk. It serves one goroutine.
 package scoreboard
 
 import (

@@ -3,9 +3,9 @@
 package history
 
 import (
+	"cmp"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"forewarn/parser/clock"
@@ -22,8 +22,6 @@ const (
 	earlyRepeats = 8
 	// crowdedRuns is more than a failure chain has. A window gets so many from a mix of floods.
 	crowdedRuns = 10
-	// textBytes bounds the line that is kept as evidence.
-	textBytes = 240
 )
 
 // Run is one phrase, logged once or again and again by one node.
@@ -32,7 +30,8 @@ type Run struct {
 	First, Last stamp.Time
 	Text        string // the first line
 	Count       uint16
-	Crowd       uint8 // other nodes that had just logged the phrase, at Last
+	Crowd       uint8    // other nodes that had just logged the phrase, at Last
+	repeats     *repeats // nil for a single line
 }
 
 // Shape is how much history a model reads.
@@ -52,7 +51,7 @@ type Line struct {
 type Effect uint8
 
 const (
-	Echo   Effect = iota // part of a burst: nothing changed
+	Echo   Effect = iota // part of a burst: nothing changed that a model reads
 	Repeat               // one more line of a flood: counted, but no reason to ask the model again
 	News
 )
@@ -68,8 +67,9 @@ type History struct {
 func (h *History) Add(shape Shape, line Line, crowd func() uint8) Effect {
 	run, effect := Run{Phrase: line.Phrase, First: line.Time, Last: line.Time, Count: 1}, News
 	if i := h.find(line); i < 0 {
-		run.Text = strings.Clone(line.Text[:min(len(line.Text), textBytes)])
+		run.Text = Cut(line.Text, textBytes)
 	} else {
+		h.runs[i].repeat(line)
 		run = h.runs[i]
 		if line.Time.Sub(run.Last) < burst && run.First.Sub(line.Time) < burst {
 			return Echo
@@ -147,6 +147,16 @@ func Of(runs []Run) History {
 		return History{}
 	}
 	return History{runs: runs, clock: clock.At(runs[len(runs)-1].Last)}
+}
+
+// Take moves the runs of another name of the same node into this history.
+func (h *History) Take(other *History, shape Shape) {
+	if len(other.runs) == 0 {
+		return
+	}
+	runs := slices.Concat(h.runs, other.runs)
+	slices.SortStableFunc(runs, func(a, b Run) int { return cmp.Compare(a.Last, b.Last) })
+	*h, *other = Of(runs[max(len(runs)-shape.Capacity, 0):]), History{}
 }
 
 // Forget drops the runs that ended at or before t.

@@ -22,9 +22,9 @@ func (s Scrape) model(o *service.Overview) {
 	s.Gauge("model_info", "The model in use.", 1, "id", o.Model, "arch", string(m.Arch), "starter", strconv.FormatBool(m.Starter))
 	s.Gauge("model_trained_until_timestamp_seconds", "The end of the logs that the model learned from.", float64(m.Training.To.Unix()))
 	if expected := scoreboard.ExpectedOf(m); expected != nil {
-		s.Gauge("backtest_precision_ratio", "Precision on the period that training held out.", expected.Precision)
-		s.Gauge("backtest_recall_ratio", "Recall on the period that training held out.", expected.Recall)
-		s.Gauge("backtest_lead_seconds", "Median lead time on the period that training held out.", expected.MedianLeadSeconds)
+		s.Gauge("backtest_precision_ratio", "Precision in training, on the period that also chose the threshold. It is optimistic.", expected.Precision)
+		s.Gauge("backtest_recall_ratio", "Recall in training, on the period that also chose the threshold. It is optimistic.", expected.Recall)
+		s.Gauge("backtest_lead_seconds", "Median lead time in training, on the period that also chose the threshold. It is optimistic.", expected.MedianLeadSeconds)
 	}
 }
 

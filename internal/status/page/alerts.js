@@ -1,93 +1,56 @@
-// Alerts, open and ended, and one node's timeline.
-import { bar, byId, count, dayAndTime, el, nodeLink, number, risk, show, stopwatch, time } from "./text.js";
+// The lists beside the map: open alerts, nodes at risk with none, and what has happened lately.
+import { keyed, show } from "./patch.js";
+import { bar, byId, dayAndTime, el, nodeLink, number, risk, stopwatch, tag } from "./text.js";
 
-const labels = { firing: "alert", failed: "failed", line: "log" };
+const mostAtRisk = 200;
 
-function alertCard(alert) {
+const more = (listed, all) => all > listed.length && el("p", "empty", `And ${number(all - listed.length)} more.`);
+
+function alertCard(alert, clock) {
   const advice = alert.drained ? "drained" : alert.action === "none" ? "no action fits" : alert.action;
-  const card = nodeLink(alert.node, "alert-card",
-    el("div", "", el("b", "name", alert.node), el("p", "", `${risk(alert.risk)} likely · ${alert.failure_class} · ${advice}`)),
-    el("div", "countdown", el("b", ""), el("p", "")),
-    bar(0));
-  card.title = alert.message;
-  Object.assign(card.dataset, { raised: Date.parse(alert.raised), expected: Date.parse(alert.expected), expires: Date.parse(alert.expires) });
-  return card;
+  const [raised, expected, expires] = [alert.raised, alert.expected, alert.expires].map(Date.parse);
+  const overdue = clock > expected;
+  const caption = !overdue ? "to likely failure" : clock < expires ? `overdue, expires in ${stopwatch(expires - clock)}` : "overdue, awaiting logs";
+  const then = Math.abs(alert.risk - alert.risk_now) >= 0.05 ? ` (${risk(alert.risk)} when raised)` : "";
+  const card = nodeLink(alert.node, overdue ? "alert-card overdue" : "alert-card",
+    el("div", "", el("b", "name", alert.node), el("p", "", el("span", "", `${risk(alert.risk_now)} likely${then}`), el("span", "", ` · ${alert.failure_class} · ${advice}`))),
+    el("div", "countdown", el("b", "", (overdue ? "+" : "") + stopwatch(expected - clock)), el("p", "", caption)),
+    bar(overdue ? 0 : Math.min(1, (expected - clock) / (expected - raised))));
+  return keyed(alert.id, Object.assign(card, { title: `When raised: ${alert.message}` }));
 }
 
-export function showAlerts({ alerts, open_alerts: open }) {
-  show(byId("alerts"), [alerts, open], () => [
-    ...alerts.map(alertCard),
-    open === 0 && el("p", "empty", "None."),
-    open > alerts.length && el("p", "empty", `And ${number(open - alerts.length)} more.`),
-  ]);
+// showAlerts counts down from a time in the logs.
+export function showAlerts({ alerts, open_alerts: open }, clock) {
+  show(byId("alerts"), [...alerts.map((alert) => alertCard(alert, clock)), open === 0 && el("p", "empty", "None."), more(alerts, open)]);
 }
 
 function decliningCard(alert) {
   const by = Date.parse(alert.raised) + 1000 * alert.within_seconds;
-  return nodeLink(alert.node, "declining-card",
+  return keyed(alert.id, nodeLink(alert.node, "declining-card",
     el("b", "name", alert.node),
-    el("p", "", `${risk(alert.risk)} likely to fail by `, dayAndTime(new Date(by).toISOString()), alert.drained && " · drained"),
-    el("p", "muted", alert.reason));
+    el("p", "", `${risk(alert.risk)} likely, when raised, to fail by `, dayAndTime(new Date(by).toISOString()), alert.drained && " · drained"),
+    el("p", "muted", alert.reason)));
 }
 
 // The section is hidden while it is empty, since many models do not look days ahead.
 export function showDeclining({ declining_alerts: alerts, open_declining_alerts: open }) {
   byId("declining").parentElement.hidden = open === 0;
-  show(byId("declining"), [alerts, open], () => [
-    ...alerts.map(decliningCard),
-    open > alerts.length && el("p", "empty", `And ${number(open - alerts.length)} more.`),
-  ]);
+  show(byId("declining"), [...alerts.map(decliningCard), more(alerts, open)]);
 }
 
-// tick moves every countdown to a time in the logs.
-export function tick(clock) {
-  for (const card of document.querySelectorAll(".alert-card")) {
-    const { raised, expected, expires } = card.dataset;
-    const [digits, caption] = card.querySelector(".countdown").children;
-    const overdue = clock > expected;
-    card.classList.toggle("overdue", overdue);
-    digits.textContent = (overdue ? "+" : "") + stopwatch(expected - clock);
-    caption.textContent = !overdue ? "to likely failure" : clock < expires ? `overdue, expires in ${stopwatch(expires - clock)}` : "overdue, awaiting logs";
-    card.querySelector(".bar i").style.width = `${overdue ? 0 : 100 * Math.min(1, (expected - clock) / (expected - raised))}%`;
-  }
-}
+export const atRisk = (notable) => notable.filter((node) => node.condition === "up" && !node.alerted);
 
-const tag = (kind, words = labels[kind] ?? kind) => el("span", `tag ${kind}`, words);
+export function showAtRisk({ notable }) {
+  const all = atRisk(notable).sort((a, b) => b.risk - a.risk || a.name.localeCompare(b.name));
+  const rows = all.slice(0, mostAtRisk).map((node) => keyed(node.name, nodeLink(node.name, "at-risk", el("span", "name", node.name), bar(node.risk), el("b", "", risk(node.risk)))));
+  show(byId("at-risk"), [...rows, !all.length && el("p", "empty", "None."), more(rows, all.length)]);
+}
 
 export function showRecent({ recent }) {
   const row = (entry) => {
-    const link = nodeLink(entry.node, "outcome", dayAndTime(entry.time), el("span", "name", entry.node), el("span", "muted", entry.failure_class),
-      entry.kind === "failed" ? tag("failed", entry.declining ? "declining" : "no alert") : tag(entry.kind));
-    return Object.assign(link, { title: entry.message });
+    const words = entry.kind !== "failed" ? entry.kind : entry.declining ? "declining" : entry.unwarned ? "no alert" : "failed";
+    const link = nodeLink(entry.node, "outcome", dayAndTime(entry.time), el("span", "name", entry.node), el("span", "muted", entry.failure_class), tag(entry.kind, words));
+    return keyed(entry.key, Object.assign(link, { title: entry.message }));
   };
-  show(byId("recent"), recent, () => (recent.length ? recent.map(row) : [el("p", "empty", "No alert has ended, and no node has failed.")]));
-}
-
-const logLine = (line) => el("code", "", line.message, line.count > 1 && el("em", "", ` ×${number(line.count)}`));
-
-function evidenceTable(evidence) {
-  const rows = evidence.flatMap((line) => [time(line.time), logLine(line), bar(line.contribution), el("span", "points", Math.round(100 * line.contribution))]);
-  return el("div", "evidence", el("p", "", `Raised by ${count(evidence.length, "line")}`), el("p", "", "points of risk"), ...rows);
-}
-
-function timelineRow(entry) {
-  const quoted = entry.kind === "line" || entry.kind === "failed";
-  return el("li", "", dayAndTime(entry.time), entry.declining && entry.kind === "firing" ? tag("declining") : tag(entry.kind),
-    el("div", "", quoted ? logLine(entry) : el("p", "", entry.message), entry.evidence && evidenceTable(entry.evidence)));
-}
-
-// showNode takes the answer of api/v1/node, or null for a name that is not known.
-export function showNode(name, node) {
-  const panel = byId("node");
-  panel.hidden = !name;
-  if (!panel.firstChild) {
-    const close = Object.assign(el("a", "close", "Close"), { href: "#" });
-    panel.append(el("div", "heading", el("h2", ""), close), el("ol", "timeline"));
-  }
-  const facts = node ? [node.nid !== null && `nid ${node.nid}`, node.condition, node.condition === "up" && `risk now ${risk(node.risk)}`] : [];
-  show(panel.querySelector("h2"), [node?.name ?? name, facts], ([title]) => [el("span", "name", title), el("small", "", facts.filter(Boolean).join(" · "))]);
-  show(panel.querySelector("ol"), node?.timeline ?? null, (entries) => {
-    if (entries?.length) return entries.map(timelineRow);
-    return [el("li", "empty", entries ? "It has lately logged nothing that the model reads." : "No line has come from or named this node.")];
-  });
+  show(byId("recent"), recent.length ? recent.map(row) : [el("p", "empty", "No ended alert or failure is on record.")]);
 }

@@ -9,22 +9,13 @@ export function el(tag, className, ...children) {
 
 export const byId = (id) => document.getElementById(id);
 
-const shown = new WeakMap();
-
-// show rebuilds an element only when its data have changed, so that a selection or the focus in it lasts.
-export function show(element, data, build) {
-  const key = JSON.stringify(data);
-  if (shown.get(element) !== key) {
-    shown.set(element, key);
-    element.replaceChildren(...build(data).filter(Boolean));
-  }
-}
-
 export const nodeAddress = (name) => `#${new URLSearchParams({ node: name })}`;
 
 export function nodeLink(name, className, ...children) {
   return Object.assign(el("a", className, ...children), { href: nodeAddress(name) });
 }
+
+export const tag = (kind, words = kind) => el("span", `tag ${kind}`, words);
 
 export function bar(share) {
   const filled = el("i", "");
