@@ -31,10 +31,10 @@ func checkCommand() *cobra.Command {
 	var configPath, fluentBitPath string
 	cmd := &cobra.Command{
 		Use:   "check [--config FILE] [--fluent-bit FILE] [LOGS...]",
-		Short: "Validate a configuration, try its sinks, and find risky Fluent Bit settings",
+		Short: "Check a configuration, try its outputs, and find risky Fluent Bit settings",
 		Long: "Validate a configuration, load its model, catalog and node maps, and try Kafka, each sink, each receiver and Slurm.\n" +
 			"With --fluent-bit, do that for each forewarn output, and find mistyped keys and settings that lose logs.\n" +
-			"With LOGS, say which of the model's precursors they no longer hold, and what is taken for them.\n" +
+			"With LOGS, say which of the warning messages that the model knows no longer appear, and which it reads in their place.\n" +
 			"Errors give a non-zero exit status; warnings do not.\n\n" +
 			"It stores nothing and binds no port, so it can run beside a live agent.",
 		Args: func(_ *cobra.Command, args []string) error {

@@ -59,12 +59,12 @@ func evaluateCommand() *cobra.Command {
 	flags.Lookup("model").Usage += "; repeat it to compare models"
 	flags.Uint32Var(&f.nodes, "nodes", 0, "`number` of nodes in the machine, for node-days (default: the hosts that logged)")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON instead of a table")
-	flags.StringVar(&f.report, "report", "", "also write a self-contained page to this `file`.html")
+	flags.StringVar(&f.report, "report", "", "also write a report to this HTML `file`")
 	flags.StringArrayVar(&f.sacct, "sacct", nil, "take the real jobs from this `file` of sacct's output, with JobID, Start, End and NodeList; may be repeated")
-	flags.Float64Var(&f.costs.JobNodes, "job-nodes", defaults.JobNodes, "without --sacct: `nodes` in the job that a failure kills")
-	flags.DurationVar(&f.costs.LostWork, "lost-work", defaults.LostWork, "`time` of work that such a job loses; a job of --sacct loses all of its work, unless this is given")
-	flags.DurationVar(&f.costs.Checkpoint, "checkpoint-time", defaults.Checkpoint, "`time` that a job's checkpoint takes")
-	flags.DurationVar(&f.costs.Drain, "drain-time", defaults.Drain, "`time` that a false alarm keeps a node drained")
+	flags.Float64Var(&f.costs.JobNodes, "job-nodes", defaults.JobNodes, "without --sacct, assume that a failure kills a job of this `number` of nodes")
+	flags.DurationVar(&f.costs.LostWork, "lost-work", defaults.LostWork, "assume that a killed job loses the work of this much `time`; with --sacct it loses all, unless this is given")
+	flags.DurationVar(&f.costs.Checkpoint, "checkpoint-time", defaults.Checkpoint, "assume that a checkpoint takes this much `time`")
+	flags.DurationVar(&f.costs.Drain, "drain-time", defaults.Drain, "assume that a false alarm keeps a node drained for this much `time`")
 	cmd.MarkFlagsMutuallyExclusive("sacct", "job-nodes")
 	return cmd
 }
