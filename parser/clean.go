@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"forewarn/internal/base/textfile"
+	"forewarn/parser/wide"
 )
 
 const (
@@ -15,7 +16,7 @@ const (
 // clean returns s as UTF-8 without trailing blanks, terminal escapes, or control bytes other than TAB.
 // It allocates only when it has to change something before the end.
 func clean(s string) string {
-	if s = trimEnd(s); isPrintableASCII(s) {
+	if s = trimEnd(s); isPrintableASCII(s[wide.Printable(s):]) {
 		return s
 	}
 	return scrub(s)

@@ -59,11 +59,11 @@ func twoDigits(tens, units byte) int {
 // cutField cuts at the first space. Fields are too short for strings.Cut to pay.
 func cutField(s string) (field, rest string) {
 	i := 0
-	for ; i+8 <= len(s); i += 8 {
-		w := word(s[i:i+8]) ^ ' '*everyByte
-		if spaces := (w - everyByte) &^ w & topBits; spaces != 0 {
-			i += bits.TrailingZeros64(spaces) / 8
-			return s[:i], s[i+1:]
+	for ; i+16 <= len(s); i += 16 {
+		// Two words at once spare the CPU a guess at the length of nearly every field.
+		low, high := beforeSpace(word(s[i:i+8])), beforeSpace(word(s[i+8:i+16]))
+		if length := low + high&-(low>>3); length < 16 {
+			return s[:i+length], s[i+length+1:]
 		}
 	}
 	for ; i < len(s); i++ {
@@ -72,6 +72,12 @@ func cutField(s string) (field, rest string) {
 		}
 	}
 	return s, ""
+}
+
+// beforeSpace counts a word's bytes up to its first space.
+func beforeSpace(w uint64) int {
+	w ^= ' ' * everyByte
+	return bits.TrailingZeros64((w-everyByte)&^w&topBits) >> 3
 }
 
 // isHost reports whether s can be a host's name or address.

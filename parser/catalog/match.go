@@ -90,6 +90,11 @@ func (c *Catalog) Candidates(skeleton string) Candidates {
 	return found
 }
 
+// GoByVoice reports whether Match gives one answer for all the skeleton's messages from speakers who sound alike.
+func (c Candidates) GoByVoice() bool {
+	return !slices.ContainsFunc(c, func(p *pattern) bool { return p.numeric || p.from.hosts != nil })
+}
+
 // Match is the catalog's answer for one message. It is comparable.
 type Match struct {
 	decides, names, classes *pattern

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"forewarn/parser/wide"
 )
 
 // AppendSkeleton appends message with each number reduced to "0". A number runs from a digit to
@@ -12,9 +14,9 @@ import (
 func AppendSkeleton(dst []byte, message string) []byte {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	start := len(dst)
-	out := slices.Grow(dst, len(message))[:start+len(message)]
-	n := start
-	for i := 0; i < len(message); {
+	out := slices.Grow(dst, len(message)+wide.Block)[:start+len(message)+wide.Block]
+	n, i := wide.Skeleton(out[start:], message)
+	for n += start; i < len(message); {
 		if len(message)-i >= 8 {
 			// Copy eight bytes, then keep those that come before the first digit.
 			w := load64(message[i:])

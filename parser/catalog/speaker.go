@@ -41,6 +41,27 @@ type Speaker struct {
 // Anyone is the speaker of a console's line.
 func Anyone() *Speaker { return &Speaker{Facility: NoFacility} }
 
+// Voice is all that a rule can ask of a speaker, but for the host.
+type Voice struct {
+	tag    string
+	traits traits
+}
+
+type traits struct {
+	facility                                      Facility
+	slurm, process, user, unbelieved, pid1, noPID bool
+}
+
+func (s *Speaker) traits() traits {
+	return traits{s.Facility, s.Slurm, s.Process, s.User, s.Unbelieved, s.PID == "1", s.PID == ""}
+}
+
+// Voice holds no reference to the line.
+func (s *Speaker) Voice() Voice { return Voice{strings.Clone(s.Tag), s.traits()} }
+
+// Has reports whether the speaker has that voice.
+func (s *Speaker) Has(v *Voice) bool { return s.traits() == v.traits && s.Tag == v.tag }
+
 func (s *Speaker) isKernel() bool {
 	return s.Facility <= KernFacility && !s.Process && (s.Tag == "kernel" || s.Tag == "KERNEL")
 }
