@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"forewarn/internal/base/hashed"
 	"forewarn/model"
 	"forewarn/parser"
 	"forewarn/parser/catalog"
@@ -28,6 +29,7 @@ const answerSets = 1 << 11
 // Reader reads lines for one goroutine, in bounded memory.
 type Reader struct {
 	model *model.Model
+	words hashed.Table[model.Word] // its vocabulary, by id
 	rules *catalog.Catalog // without those that the site has added since training
 	// These are made at the first stranger.
 	phrases *phrase.Table
@@ -58,12 +60,16 @@ func NewReader(m *model.Model) (*Reader, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the rules of model %s: %w", m.ID, err)
 	}
-	return &Reader{model: m, rules: rules}, nil
+	r := &Reader{model: m, rules: rules}
+	for id, word := range m.Vocabulary {
+		r.words.Put(uint64(id), word)
+	}
+	return r, nil
 }
 
 // Read takes a record that has a phrase. It allocates only for a stranger that it has not seen lately.
 func (r *Reader) Read(record *parser.Record) Reading {
-	if word := r.model.Vocabulary[record.Phrase.ID]; word != nil {
+	if word := r.words.Get(uint64(record.Phrase.ID)); word != nil {
 		return Reading{Word: word, Exact: true}
 	}
 	if record.Origin == parser.User {
@@ -73,7 +79,7 @@ func (r *Reader) Read(record *parser.Record) Reading {
 	if a.renamed { // one rule may cover several of the model's phrases, so each line is looked up
 		who := record.Speaker()
 		trained := r.phrases.LookupFrom(record.Message, &who)
-		if word := r.model.Vocabulary[trained.ID]; word != nil {
+		if word := r.words.Get(uint64(trained.ID)); word != nil {
 			return Reading{Word: word, Exact: true}
 		}
 		a = r.answer(trained, record)

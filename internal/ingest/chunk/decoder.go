@@ -62,6 +62,7 @@ type Decoder struct {
 	sourceBytes int
 	entries     []byte // the chunk's copy, which its records point into
 	chunk       Chunk
+	located     bool // some of its Origins are set. Otherwise all are zero, and the next chunk need not write them.
 	entry       entry
 	known       known
 	found       fields.Found
@@ -130,6 +131,10 @@ func (d *Decoder) Lines(source, sender string, lines []string, now stamp.Time) (
 }
 
 func (d *Decoder) reset() {
+	if d.located {
+		clear(d.chunk.Origins)
+	}
+	d.located = false
 	d.chunk = Chunk{Records: d.chunk.Records[:0], Origins: d.chunk.Origins[:0]}
 	d.extras.reset()
 	d.known.numbers = d.known.numbers[:0]
@@ -152,7 +157,10 @@ func (d *Decoder) reserve(records int) {
 // add returns a record that its caller must overwrite.
 func (d *Decoder) add() *parser.Record {
 	c, last := &d.chunk, len(d.chunk.Records)
-	c.Records, c.Origins = slices.Grow(c.Records, 1)[:last+1], append(c.Origins, Origin{})
+	if last == cap(c.Records) || last == cap(c.Origins) {
+		d.reserve(1)
+	}
+	c.Records, c.Origins = c.Records[:last+1], c.Origins[:last+1]
 	return &c.Records[last]
 }
 
@@ -177,6 +185,7 @@ func (d *Decoder) addEntry(tag string, now stamp.Time) {
 	}
 	if k.file != nil && k.offset != nil && !k.offset.isText {
 		if offset, _, err := msgp.ReadUint64Bytes(k.offset.value); err == nil {
+			d.located = true
 			d.chunk.Origins[len(d.chunk.Origins)-1] = Origin{File: k.file.text, Offset: offset, Record: msgp.UnsafeString(e.body)}
 		}
 	}

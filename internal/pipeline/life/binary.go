@@ -15,8 +15,8 @@ import (
 
 const timelineVersion = 2
 
-// sameMarks stands in place of their count where they are as last stored.
-const sameMarks = -1
+// unchanged stands in place of the count of clues or marks where they are as last stored.
+const unchanged = -1
 
 var errDamaged = errors.New("cannot read a node's life: the saved state is damaged")
 
@@ -37,7 +37,11 @@ func appendPages(dst []byte, pages slots) []byte {
 
 // takeUnsaved returns the pages that hold a span, or with whole set all of them, and empties the span.
 func (set slots) takeUnsaved(unsaved *span, whole bool) slots {
-	if !whole {
+	switch {
+	case whole:
+	case unsaved.end == 0:
+		return nil
+	default:
 		first, _ := set.find(pageOf(unsaved.first).first)
 		end, _ := set.find(unsaved.end)
 		set = set[first:max(first, end)]
@@ -46,11 +50,11 @@ func (set slots) takeUnsaved(unsaved *span, whole bool) slots {
 	return set
 }
 
-func readPages(in *varint.Reader, into *slots, limit int) {
+func readPages(in *varint.Reader, add func(page)) {
 	first := slot(0)
 	for count := in.Number(); count > 0 && !in.Short; count-- {
 		first += slot(in.Number())
-		into.add(page{max(first, 0) &^ (pageSlots - 1), uint32(in.Number())}, limit)
+		add(page{max(first, 0) &^ (pageSlots - 1), uint32(in.Number())})
 	}
 }
 
@@ -58,11 +62,13 @@ func readPages(in *varint.Reader, into *slots, limit int) {
 // and unless whole is set, so is what has not changed since the last call.
 func (t *Timeline) Append(dst []byte, whole bool) []byte {
 	dst = appendPages(appendNumbers(append(dst, timelineVersion), int64(t.latest), int64(t.latest-t.earlier)), t.heard.takeUnsaved(&t.unsaved, whole))
-	for _, c := range t.clues {
-		dst = varint.AppendText(appendNumbers(dst, int64(c.at)), c.class)
+	if t.cluesSaved && !whole {
+		dst = appendNumbers(dst, unchanged)
+	} else {
+		dst, t.cluesSaved = t.clues.appendTo(appendNumbers(dst, clueKinds)), true
 	}
 	if t.marksSaved && !whole {
-		return appendNumbers(dst, sameMarks)
+		return appendNumbers(dst, unchanged)
 	}
 	dst, t.marksSaved = appendNumbers(dst, int64(len(t.marks))), true
 	for _, m := range t.marks {
@@ -111,10 +117,12 @@ func ReadTimeline(data []byte) (t Timeline, err error) {
 func (t *Timeline) read(in *varint.Reader) error {
 	t.latest = stamp.Time(in.Number())
 	t.earlier = t.latest - stamp.Time(in.Number())
-	readPages(in, &t.heard, maxPages)
-	t.clues.read(in)
+	readPages(in, func(p page) { t.heard.add(p) })
+	if t.cluesSaved = in.Number() == unchanged; !t.cluesSaved {
+		t.clues.read(in)
+	}
 	count := in.Number()
-	for t.marksSaved = count == sameMarks; count > 0 && !in.Short; count-- {
+	for t.marksSaved = count == unchanged; count > 0 && !in.Short; count-- {
 		flags := in.Number()
 		m := mark{kind: kind(flags >> 2 & 63), format: parser.Format(flags >> 8), tagged: flags&1 != 0, at: stamp.Time(in.Number())}
 		m.hearsay, m.behind = flags&(1<<16) != 0, flags&(1<<17) != 0
@@ -135,9 +143,22 @@ func (t *Timeline) read(in *varint.Reader) error {
 	return nil
 }
 
+func (c *clues) appendTo(dst []byte) []byte {
+	for _, one := range c {
+		var class catalog.Class
+		if one.class != nil {
+			class = *one.class
+		}
+		dst = varint.AppendText(appendNumbers(dst, int64(one.at)), class)
+	}
+	return dst
+}
+
 func (c *clues) read(in *varint.Reader) {
 	for i := range c {
-		c[i] = clue{at: stamp.Time(in.Number()), class: catalog.Class(in.Text())}
+		if at, class := stamp.Time(in.Number()), in.Text(); len(class) > 0 {
+			c[i] = clue{at, new(catalog.Class(class))}
+		}
 	}
 }
 
@@ -167,8 +188,11 @@ func (m *Machine) Resume(node string, t *Timeline, stored Timeline) {
 	if stored.doubted = t.doubted; stored.marksSaved {
 		stored.marks = t.marks
 	}
-	for _, p := range stored.heard {
-		t.heard.add(p, maxPages)
+	if stored.cluesSaved {
+		stored.clues = t.clues
+	}
+	for _, p := range stored.heard.slots {
+		t.heard.add(p)
 	}
 	stored.heard = t.heard
 	*t = stored
@@ -194,7 +218,7 @@ func (m *Machine) Restore(data []byte) bool {
 		if i < 0 || i >= int64(len(m.sets)) {
 			return false
 		}
-		readPages(in, &m.sets[i].slots, maxMachinePages)
+		readPages(in, func(p page) { m.sets[i].add(p, maxMachinePages) })
 	}
 	return !in.Short
 }

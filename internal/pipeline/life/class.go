@@ -24,7 +24,7 @@ const (
 
 type clue struct {
 	at    stamp.Time
-	class catalog.Class
+	class *catalog.Class // nil for no clue. Every node has room for three, and a pointer is half a string.
 }
 
 // clues are a node's latest line of each kind.
@@ -36,11 +36,11 @@ func (c *clues) add(at stamp.Time, rule *catalog.Rule) bool {
 	case rule.Class == "" || rule.Role == catalog.Recovered:
 		return false
 	case rule.Label != catalog.Error:
-		c[noise] = clue{at, rule.Class}
+		c[noise] = clue{at, &rule.Class}
 	case rule.Class == catalog.Panic:
-		c[symptom] = clue{at, rule.Class}
+		c[symptom] = clue{at, &rule.Class}
 	default:
-		c[fault] = clue{at, rule.Class}
+		c[fault] = clue{at, &rule.Class}
 	}
 	return true
 }
@@ -56,10 +56,10 @@ func (c *clues) forget(end stamp.Time) {
 
 // within returns no class if the clue is too old to bear on a failure at this time.
 func (c clue) within(limit time.Duration, at stamp.Time) catalog.Class {
-	if at.Sub(c.at).Abs() > limit {
+	if c.class == nil || at.Sub(c.at).Abs() > limit {
 		return ""
 	}
-	return c.class
+	return *c.class
 }
 
 // classify believes a terminal line that names a cause. Precursors explain the others.

@@ -26,15 +26,35 @@ func (t *Timeline) standing(at stamp.Time) *mark {
 // runsAt reports whether a line of the node's at this time is that of a running node.
 func (t *Timeline) runsAt(at stamp.Time) bool {
 	switch m := t.standing(at); {
-	case m == nil || m.phase == running:
+	case m == nil || at >= m.runsFrom():
 		return true
-	case m.phase == booted:
-		return at.Sub(m.since) >= bootQuiet
-	case m.phase == unusable:
-		return at.Sub(m.since) >= presumedBack
+	case m.phase == booted || m.phase == unusable:
+		return false
 	default:
 		_, heard := t.signBefore(at)
 		return showsReturn(m.since, at, heard[0])
+	}
+}
+
+// runsFrom returns the time from which any one line shows that the node runs, if no other mark comes first.
+func (m *mark) runsFrom() stamp.Time {
+	switch m.phase {
+	case running:
+		return m.at
+	case booted:
+		return m.since.Add(bootQuiet)
+	case unusable:
+		return m.since.Add(presumedBack)
+	default:
+		return m.since.Add(longGone)
+	}
+}
+
+// noteRunning must follow any change to the last mark.
+func (t *Timeline) noteRunning() {
+	if t.runsFrom = 0; len(t.marks) > 0 {
+		last := &t.marks[len(t.marks)-1]
+		t.runsFrom = max(last.at, last.runsFrom())
 	}
 }
 

@@ -53,7 +53,13 @@ func (r *span) include(s slot) {
 }
 
 func (t *tracked) note(s slot) {
-	if s != t.latest && t.add(pageOf(s), maxMachinePages) {
+	if s != t.latest {
+		t.move(s)
+	}
+}
+
+func (t *tracked) move(s slot) {
+	if fresh, _ := t.add(pageOf(s), maxMachinePages); fresh {
 		t.unsaved.include(s)
 		t.unreviewed.include(s)
 	}
@@ -187,6 +193,7 @@ func (m *Machine) review(node string, t *Timeline) (unexplained []stamp.Time) {
 		filed.verdict = s.read(filed)
 		filed.phase, filed.since = s.phase, s.since
 	}
+	t.noteRunning()
 	m.keepDoubts(node, t, s.doubts)
 
 	m.told, m.before = s.failures, append(m.before[:0], t.failures...)

@@ -42,11 +42,13 @@ func kindOf(rule *catalog.Rule) kind {
 	case rule.Role == catalog.Terminal && rule.Operator:
 		return operatorStop
 	}
-	return [...]kind{
-		catalog.Terminal: terminal, catalog.Stuck: stuck, catalog.Shutdown: shutdown, catalog.Firmware: firmware, catalog.Boot: boot,
-		catalog.Crashed: crashed, catalog.Startup: startup, catalog.Recovered: recovered, catalog.Quit: quit,
-		catalog.Down: down, catalog.Rebooted: rebooted, catalog.Planned: planned, catalog.Up: up,
-	}[rule.Role]
+	return kindOfRole[rule.Role]
+}
+
+var kindOfRole = [...]kind{
+	catalog.Terminal: terminal, catalog.Stuck: stuck, catalog.Shutdown: shutdown, catalog.Firmware: firmware, catalog.Boot: boot,
+	catalog.Crashed: crashed, catalog.Startup: startup, catalog.Recovered: recovered, catalog.Quit: quit,
+	catalog.Down: down, catalog.Rebooted: rebooted, catalog.Planned: planned, catalog.Up: up,
 }
 
 func (k kind) ends() bool  { return k >= twin && k <= down }

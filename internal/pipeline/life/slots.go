@@ -48,23 +48,52 @@ func (set slots) find(first slot) (int, bool) {
 	return slices.BinarySearchFunc(set, first, func(p page, first slot) int { return int(p.first) - int(first) })
 }
 
-// add reports whether anything was new. Past the limit, the page that is furthest from this one goes.
-func (set *slots) add(p page, limit int) (fresh bool) {
+// add reports whether any slot was new, and whether the page was. Past the limit, the page that is furthest from this one goes.
+func (set *slots) add(p page, limit int) (fresh, newPage bool) {
 	i, found := set.find(p.first)
 	if found {
 		fresh = p.bits&^(*set)[i].bits != 0
 		(*set)[i].bits |= p.bits
-		return fresh
+		return fresh, false
 	}
-	if *set = slices.Insert(*set, i, p); len(*set) <= limit {
-		return true
-	}
-	if i > limit/2 {
-		*set = slices.Delete(*set, 0, 1)
-	} else {
+	*set = slices.Insert(*set, i, p)
+	set.bound(i, limit)
+	return true, true
+}
+
+func (set *slots) bound(added, limit int) {
+	switch {
+	case len(*set) <= limit:
+	case added > limit/2:
+		*set = (*set)[1:]
+	default:
 		*set = (*set)[:limit]
 	}
-	return true
+}
+
+// signs are the slots in which one node logged. With a copy of the last page at hand, a line that is in order
+// reads none of the pages, which are seldom in cache.
+type signs struct {
+	slots
+	last page
+}
+
+func (s *signs) add(p page) (fresh, newPage bool) {
+	switch count := len(s.slots); {
+	case count == 0 || p.first > s.last.first:
+		s.slots, s.last = append(s.slots, p), p
+		s.bound(count, maxPages)
+		return true, true
+	case p.first == s.last.first:
+		fresh = p.bits&^s.last.bits != 0
+		s.last.bits |= p.bits
+		s.slots[count-1] = s.last
+		return fresh, false
+	default:
+		fresh, newPage = s.slots.add(p, maxPages)
+		s.last = s.slots[len(s.slots)-1]
+		return fresh, newPage
+	}
 }
 
 // before yields the slots that are earlier than end, latest first.

@@ -43,15 +43,19 @@ const (
 
 // Timeline is one node's life. The zero value is a running node.
 type Timeline struct {
-	marks    []mark    // by time
-	failures []Failure // as last reported, by time
-	heard    slots
+	// A running node's ordinary line needs only these, which come first so that they share a cache line.
+
+	runsFrom stamp.Time // no mark is later, and a line from then on is a running node's
 	// The line that arrived last, and the last before a pause, make a sign of life exact where lines come in order.
 	latest, earlier stamp.Time
-	clues           clues
-	doubted         bool // the machine may hold doubts about it
-	marksSaved      bool
+	heard           signs
 	unsaved         span // of heard
+
+	clues                  clues
+	marks                  []mark    // by time
+	failures               []Failure // as last reported, by time
+	doubted                bool      // the machine may hold doubts about it
+	marksSaved, cluesSaved bool
 }
 
 // Effect is what a line did to a timeline.
@@ -65,21 +69,22 @@ type Effect struct {
 // Spoke takes a line that a node logged about itself. What it does to the node's failures is left in the machine.
 func (m *Machine) Spoke(node string, t *Timeline, record *parser.Record) Effect {
 	at, rule := record.Time, record.Phrase.Rule
-	k, effect := kindOf(rule), Effect{Verdict: Ignored}
-	if k != ordinary {
-		effect = m.file(node, t, k, record)
+	effect := Effect{Verdict: Ignored}
+	if k := kindOf(rule); k != ordinary {
+		if effect = m.file(node, t, k, record); k.ends() && k != stuck {
+			return effect
+		}
 	}
-	if k.ends() && k != stuck {
-		return effect
-	}
-	newPage, news := t.hear(at)
-	if news {
+	effect.Changed = t.hear(at) || effect.Changed
+	runs := at >= t.runsFrom
+	if !runs && t.tellMarks(at) {
 		m.review(node, t)
+		effect.Changed = true
 	}
-	effect.Changed = effect.Changed || newPage || news
-	if effect.Verdict == Ignored && t.runsAt(at) {
-		effect.Verdict = Precursor
-		effect.Changed = t.clues.add(at, rule) || effect.Changed
+	if effect.Verdict == Ignored && (runs || t.runsAt(at)) {
+		if effect.Verdict = Precursor; t.clues.add(at, rule) {
+			effect.Changed, t.cluesSaved = true, false
+		}
 	}
 	return effect
 }
@@ -118,10 +123,12 @@ func (m *Machine) file(node string, t *Timeline, k kind, record *parser.Record) 
 	}
 	if effect.Verdict != Ignored {
 		t.clues.forget(record.Time)
+		t.cluesSaved = false
 	}
 	if t.trim() {
 		m.reviewQuietly(node, t) // what is left may tell of a failure that has been reported
 	}
+	t.noteRunning()
 	return effect
 }
 
@@ -155,18 +162,22 @@ func (t *Timeline) evidenceOf(m *mark, record *parser.Record, line string) *evid
 	return e
 }
 
-// hear takes a sign of life. It reports whether that begins a page, and whether it is news to any mark, as a late line can be.
-func (t *Timeline) hear(at stamp.Time) (newPage, news bool) {
-	if at.Sub(t.latest) >= boot.blind() {
+// hear takes a sign of life, and reports whether it begins a page.
+func (t *Timeline) hear(at stamp.Time) (newPage bool) {
+	if at >= t.latest.Add(boot.blind()) {
 		t.earlier = t.latest
 	}
 	t.latest = at
 	own := pageOf(slotOf(at, lifeSlot))
-	if t.heard.add(own, maxPages) {
+	fresh, newPage := t.heard.add(own)
+	if fresh {
 		t.unsaved.include(own.first)
-		i, _ := t.heard.find(own.first)
-		newPage = t.heard[i] == own
 	}
+	return newPage
+}
+
+// tellMarks reports whether a sign of life is news to any mark, as a late line can be.
+func (t *Timeline) tellMarks(at stamp.Time) (news bool) {
 	for i := len(t.marks) - 1; i >= 0 && t.marks[i].at > at; i-- {
 		m := &t.marks[i]
 		end := m.at.Add(-m.kind.blind())
@@ -180,7 +191,7 @@ func (t *Timeline) hear(at stamp.Time) (newPage, news bool) {
 		}
 		news = news || *m != before
 	}
-	return newPage, news
+	return news
 }
 
 // signBefore returns the last time before another at which the node is known to have run, and its last two slots.
@@ -245,13 +256,13 @@ func (t *Timeline) drop(count int) {
 }
 
 // Size is roughly the bytes that Forget could free.
-func (t *Timeline) Size() int { return 8*cap(t.heard) + 64*cap(t.marks) + 256*len(t.failures) }
+func (t *Timeline) Size() int { return 8*cap(t.heard.slots) + 64*cap(t.marks) + 256*len(t.failures) }
 
 // Forget drops what is older than a time, but for the life that the node was then in.
 func (t *Timeline) Forget(before stamp.Time) {
 	const kept = 2 // pages that a later mark takes its sign of life from
 	if i, _ := t.heard.find(pageOf(slotOf(before, lifeSlot)).first); i > kept {
-		t.heard = slices.Clone(t.heard[i-kept:])
+		t.heard.slots = slices.Clone(t.heard.slots[i-kept:])
 	}
 	for i := len(t.marks) - 1; i > 1 || i == 1 && t.marks[0].kind != planned; i-- {
 		shown := slices.ContainsFunc(t.failures, func(f Failure) bool { return f.Time == t.marks[i].at })
@@ -276,8 +287,8 @@ func (m *Machine) Excuse(t *Timeline, f Failure) {
 
 // Merge makes one timeline of two that have turned out to be one node's. It reports nothing anew.
 func (m *Machine) Merge(node string, t, other *Timeline) {
-	for _, p := range other.heard {
-		t.heard.add(p, maxPages)
+	for _, p := range other.heard.slots {
+		t.heard.add(p)
 		t.unsaved.include(p.first)
 	}
 	for _, filed := range other.marks {
