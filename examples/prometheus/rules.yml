@@ -25,14 +25,53 @@ groups:
         labels: {severity: critical}
         annotations: {summary: "Forewarn refuses new logs. Repair its slowest sink, or free its disk."}
 
+      # Some losses are found at a start, before the first scrape, where increase() cannot see them.
       - alert: ForewarnLosingLogs
         expr: >-
-          increase(forewarn_refused_chunks_total[15m]) > 0
-          or increase(forewarn_listener_dropped_lines_total[15m]) > 0
+          increase(forewarn_listener_dropped_lines_total[15m]) > 0
           or increase(forewarn_spool_damaged_total[15m]) > 0
-          or increase(forewarn_spool_dropped_alerts_total[15m]) > 0
+          or forewarn_spool_damaged_total > 0 and on (job, instance) time() - process_start_time_seconds < 900
         labels: {severity: critical}
         annotations: {summary: "Forewarn has lost log lines. Its log says which and why."}
+
+      - alert: ForewarnTopicLosingLogs
+        expr: >-
+          sum without (cause) (increase(forewarn_kafka_lost_messages_total[15m])) > 0
+          or sum without (cause) (forewarn_kafka_lost_messages_total) > 0 and on (job, instance) time() - process_start_time_seconds < 900
+          or forewarn_kafka_overtaken_messages > 0
+          or forewarn_kafka_compacted == 1
+        labels: {severity: critical}
+        annotations: {summary: "Kafka removes lines before Forewarn has read them. Check the topic's retention and cleanup.policy."}
+
+      - alert: ForewarnLosingAlerts
+        expr: >-
+          increase(forewarn_spool_dropped_alerts_total[15m]) > 0
+          or sum without (kind) (increase(forewarn_unstored_total[15m])) > 0
+          or sum without (receiver) (increase(forewarn_receiver_dropped_total[15m])) > 0
+        labels: {severity: critical}
+        annotations: {summary: "A sink or receiver will never get some of Forewarn's alerts. Its log says which."}
+
+      - alert: ForewarnHostsUnwatched
+        expr: increase(forewarn_unwatched_lines_total[15m]) > 0
+        labels: {severity: critical}
+        annotations: {summary: "The logs name more hosts than Forewarn can follow. Look for a sender of made-up names."}
+
+      - alert: ForewarnRefusingSenders
+        expr: increase(forewarn_listener_refusals_total{reason=~"denied_sender|denied_user|too_many_clients|too_large"}[15m]) > 0
+        labels: {severity: critical}
+        annotations: {summary: "Forewarn turns logs away ({{ $labels.reason }}). Its log names the sender."}
+
+      - alert: ForewarnUnverifiedSenders
+        expr: increase(forewarn_listener_unverified_senders_total[1h]) > 0
+        labels: {severity: warning}
+        annotations: {summary: "Some logs predict nothing, since Forewarn cannot tell who sent them. Have the sender keep its socket open."}
+
+      - alert: ForewarnStateDamaged
+        expr: >-
+          increase(forewarn_errors_total{in="state"}[15m]) > 0
+          or forewarn_errors_total{in="state"} > 0 and on (job, instance) time() - process_start_time_seconds < 900
+        labels: {severity: warning}
+        annotations: {summary: "Some of Forewarn's state was damaged, or cannot be saved. Its /healthz says more."}
 
       - alert: ForewarnTopicUnkeyed
         expr: increase(forewarn_kafka_flawed_lines_total{flaw="unkeyed"}[30m]) > 0

@@ -82,8 +82,8 @@ tests:
   - name: a loss fires and then clears, and a restart is no loss
     interval: 5m
     input_series:
-      - {series: 'forewarn_refused_chunks_total{instance="good"}', values: 3 3 0x12}
-      - {series: 'forewarn_refused_chunks_total{instance="bad"}', values: 0x14}
+      - {series: 'forewarn_spool_damaged_total{instance="good"}', values: 3 3 0x12}
+      - {series: 'forewarn_spool_damaged_total{instance="bad"}', values: 0x14}
       - {series: 'forewarn_listener_dropped_lines_total{instance="good"}', values: 0x14}
       - {series: 'forewarn_listener_dropped_lines_total{instance="bad"}', values: 0 0 7x12}
       - {series: 'forewarn_sink_dead_letters_total{instance="good",sink="search"}', values: 5x14}
@@ -109,6 +109,82 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: bad}
             exp_annotations: {summary: "Over 5% of lines are in a format that Forewarn does not know."}
+
+  - name: each kind of loss fires
+    interval: 5m
+    input_series:
+      - {series: 'forewarn_kafka_lost_messages_total{instance="good",cause="retention"}', values: 7x12}
+      - {series: 'forewarn_kafka_lost_messages_total{instance="lost",cause="retention"}', values: 0 0 7x10}
+      - {series: 'forewarn_kafka_overtaken_messages{instance="behind"}', values: 0 0 9 0x9}
+      - {series: 'forewarn_kafka_compacted{instance="compacted"}', values: 0 0 1 0x9}
+      - {series: 'forewarn_spool_dropped_alerts_total{instance="reserve"}', values: 0 0 7x10}
+      - {series: 'forewarn_unstored_total{instance="disk",kind="alert"}', values: 0 0 7x10}
+      - {series: 'forewarn_receiver_dropped_total{instance="pager",receiver="pager"}', values: 0 0 7x10}
+      - {series: 'forewarn_unwatched_lines_total{instance="bad"}', values: 0 0 7x10}
+      - {series: 'forewarn_listener_refusals_total{instance="bad",reason="denied_user"}', values: 0 0 7x10}
+      - {series: 'forewarn_listener_refusals_total{instance="good",reason="not_logs"}', values: 0 0 7x10}
+      - {series: 'forewarn_listener_unverified_senders_total{instance="bad"}', values: 0 0 7x10}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: ForewarnTopicLosingLogs
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: lost}
+            exp_annotations: {summary: "Kafka removes lines before Forewarn has read them. Check the topic's retention and cleanup.policy."}
+          - exp_labels: {severity: critical, instance: behind}
+            exp_annotations: {summary: "Kafka removes lines before Forewarn has read them. Check the topic's retention and cleanup.policy."}
+          - exp_labels: {severity: critical, instance: compacted}
+            exp_annotations: {summary: "Kafka removes lines before Forewarn has read them. Check the topic's retention and cleanup.policy."}
+      - {eval_time: 40m, alertname: ForewarnTopicLosingLogs}
+      - eval_time: 10m
+        alertname: ForewarnLosingAlerts
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: reserve}
+            exp_annotations: {summary: "A sink or receiver will never get some of Forewarn's alerts. Its log says which."}
+          - exp_labels: {severity: critical, instance: disk}
+            exp_annotations: {summary: "A sink or receiver will never get some of Forewarn's alerts. Its log says which."}
+          - exp_labels: {severity: critical, instance: pager}
+            exp_annotations: {summary: "A sink or receiver will never get some of Forewarn's alerts. Its log says which."}
+      - eval_time: 10m
+        alertname: ForewarnHostsUnwatched
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: "The logs name more hosts than Forewarn can follow. Look for a sender of made-up names."}
+      - eval_time: 10m
+        alertname: ForewarnRefusingSenders
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad, reason: denied_user}
+            exp_annotations: {summary: "Forewarn turns logs away (denied_user). Its log names the sender."}
+      - eval_time: 10m
+        alertname: ForewarnUnverifiedSenders
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations: {summary: "Some logs predict nothing, since Forewarn cannot tell who sent them. Have the sender keep its socket open."}
+
+  - name: a loss that is found at the start fires and then clears
+    interval: 5m
+    input_series:
+      - {series: 'process_start_time_seconds{instance="bad"}', values: 0x6}
+      - {series: 'forewarn_spool_damaged_total{instance="bad"}', values: 1x6}
+      - {series: 'forewarn_kafka_lost_messages_total{instance="bad",cause="retention"}', values: 9x6}
+      - {series: 'forewarn_errors_total{instance="bad",in="state"}', values: 1x6}
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: ForewarnLosingLogs
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: "Forewarn has lost log lines. Its log says which and why."}
+      - eval_time: 5m
+        alertname: ForewarnTopicLosingLogs
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: "Kafka removes lines before Forewarn has read them. Check the topic's retention and cleanup.policy."}
+      - eval_time: 5m
+        alertname: ForewarnStateDamaged
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad, in: state}
+            exp_annotations: {summary: "Some of Forewarn's state was damaged, or cannot be saved. Its /healthz says more."}
+      - {eval_time: 20m, alertname: ForewarnLosingLogs}
+      - {eval_time: 20m, alertname: ForewarnStateDamaged}
 
   - name: drift needs enough cases, and outages count for nothing
     interval: 5m
