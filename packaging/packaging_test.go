@@ -3,6 +3,7 @@ package packaging
 
 import (
 	"bytes"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -46,7 +47,16 @@ func run(t *testing.T, program string, args ...string) string {
 func check(t *testing.T, configuration string, args ...string) {
 	t.Helper()
 	// This is how a store answers a user who may only write.
-	store := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
+	store := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/_bulk":
+			_, _ = io.WriteString(w, `{"errors":true,"items":[{"create":{"status":404,"error":{"reason":"[require_alias] request flag is [true]"}}}]}`)
+		case r.Method == http.MethodPut && strings.HasPrefix(r.URL.Path, "/forewarn-"):
+			http.Error(w, `{"error":{"reason":"No handler for type [forewarn_check]"}}`, http.StatusBadRequest)
+		default:
+			w.WriteHeader(http.StatusForbidden)
+		}
+	}))
 	defer store.Close()
 	local := strings.NewReplacer("/var/", t.TempDir()+"/", "https://search.example.org:9200", store.URL).Replace(configuration)
 	output := run(t, testenv.Binary(t, "forewarn"), append([]string{"check", "--config", write(t, "forewarn.yaml", local)}, args...)...)
