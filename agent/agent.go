@@ -34,9 +34,8 @@ func Run(ctx context.Context, path string, cfg *config.Config, log *slog.Logger)
 	if err != nil {
 		return err
 	}
-	s := &sidecar{config: cfg, service: core, unverified: &unverifiedLogs{service: core}, log: log}
-	s.unverified.config.Store(cfg)
-	s.listeners = listen.New(core, s.unverified, log)
+	s := &sidecar{config: cfg, service: core, log: log}
+	s.listeners = listen.New(core, core.Unverified(), log)
 	s.monitor = status.NewMonitor(core, log, s.measure)
 	core.Start()
 	learner := learner{log: log}
@@ -72,13 +71,12 @@ func LoadConfig(path string) (*config.Config, error) {
 
 // sidecar is a running agent.
 type sidecar struct {
-	config     *config.Config
-	service    *service.Service
-	listeners  *listen.Listeners
-	unverified *unverifiedLogs
-	consumer   atomic.Pointer[kafka.Consumer] // nil unless a topic is read
-	monitor    *monitor.Monitor
-	log        *slog.Logger
+	config    *config.Config
+	service   *service.Service
+	listeners *listen.Listeners
+	consumer  atomic.Pointer[kafka.Consumer] // nil unless a topic is read
+	monitor   *monitor.Monitor
+	log       *slog.Logger
 }
 
 func (s *sidecar) reload(path string) error {
@@ -94,7 +92,6 @@ func (s *sidecar) reload(path string) error {
 	}
 	if err == nil {
 		s.config = cfg
-		s.unverified.config.Store(cfg)
 		s.tellIntake()
 		s.applyMonitor()
 	}
@@ -113,6 +110,7 @@ func (s *sidecar) stop(ctx context.Context) error {
 	defer cancel()
 	firstHalf, cancel := context.WithTimeout(ctx, timeout/2)
 	defer cancel()
+	s.service.TakeLast()
 	err := s.listeners.Close(firstHalf)
 	s.log.Info("stopped listening", "counts", s.listeners.Stats())
 	return errors.Join(err, s.service.Close(ctx))

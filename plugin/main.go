@@ -7,13 +7,13 @@ package main
 import "C"
 
 import (
-	"errors"
+	"io"
+	"log"
 	"os"
 	"unsafe"
 
 	flb "github.com/fluent/fluent-bit-go/output"
 
-	"forewarn/internal/service"
 	"forewarn/plugin/instance"
 )
 
@@ -25,6 +25,7 @@ func arguments() []string { return os.Args[min(1, len(os.Args)):] }
 
 //export FLBPluginRegister
 func FLBPluginRegister(definition unsafe.Pointer) int {
+	log.SetOutput(io.Discard) // net/http quotes there what a server sends unasked, which may echo a secret
 	C.forewarn_watch_process()
 	return flb.FLBPluginRegister(definition, "forewarn", "Predicts node failures from Cray logs")
 }
@@ -47,13 +48,10 @@ func FLBPluginInit(plugin unsafe.Pointer) int {
 func FLBPluginFlushCtx(context, data unsafe.Pointer, length C.size_t, tag *C.char) int {
 	C.forewarn_restore_signals()
 	instance, _ := flb.FLBPluginGetContext(context).(*instance.Instance)
-	switch err := instance.Flush(C.GoString(tag), unsafe.Slice((*byte)(data), length)); {
-	case err == nil:
-		return flb.FLB_OK
-	case errors.Is(err, service.ErrRefused):
-		return flb.FLB_ERROR
+	if instance.Flush(C.GoString(tag), unsafe.Slice((*byte)(data), length)) != nil {
+		return flb.FLB_RETRY
 	}
-	return flb.FLB_RETRY
+	return flb.FLB_OK
 }
 
 //export FLBPluginOutputPreExit

@@ -146,8 +146,8 @@ func (s *session) handshake(raw net.Conn) (net.Conn, error) {
 }
 
 // Store implements forward.Handler.
-func (s *session) Store(tag string, entries []byte, chunkID string) error {
-	return s.all.storeChunk(tag, entries, chunkID, s.Refuse)
+func (s *session) Store(tag string, entries []byte, chunkID string, acked bool) error {
+	return s.all.storeChunk(tag, entries, chunkID, acked, s.Refuse)
 }
 
 // Refuse implements forward.Handler.

@@ -77,7 +77,7 @@ func TestAckFollowsStoring(t *testing.T) {
 	f := startAgent(t, forwardOn(address))
 	f.busy.Store(true)
 	conn := dial(t, "tcp", address)
-	send(t, conn, append(record("console", "kept", "one"), record("refuse", "not kept", "two")...))
+	send(t, conn, append(record("console", "kept", "one"), "\x93\xa1t\xa1x\x82\xa5chunk\xa3two\xaacompressed\xa4gzip"...))
 	eventually(t, "the refusal to store", func() bool { return f.Stats().HeldBack == 1 })
 	must(t, conn.SetReadDeadline(time.Now().Add(50*time.Millisecond)))
 	if n, _ := conn.Read(make([]byte, 1)); n > 0 {

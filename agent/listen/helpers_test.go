@@ -30,7 +30,6 @@ import (
 
 	"forewarn/internal/config/endpoint"
 	"forewarn/internal/config/tlsconf"
-	"forewarn/internal/service"
 	"forewarn/test/testenv"
 )
 
@@ -47,11 +46,8 @@ type store struct {
 }
 
 func (s *store) IngestChunk(tag string, entries []byte, _ string) error {
-	switch tag {
-	case "panic":
+	if tag == "panic" {
 		panic("a bug")
-	case "refuse":
-		return service.ErrRefused
 	}
 	var lines []string
 	for len(entries) > 0 {
@@ -64,7 +60,7 @@ func (s *store) IngestChunk(tag string, entries []byte, _ string) error {
 			record, entries, err = msgp.ReadMapStrIntfBytes(rest, nil)
 		}
 		if err != nil {
-			return errors.Join(service.ErrRefused, err)
+			return err
 		}
 		lines = append(lines, fmt.Sprint(record["log"]))
 	}

@@ -2,17 +2,15 @@ package listen
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"time"
 
 	"forewarn/internal/config/endpoint"
-	"forewarn/internal/service"
 )
 
 // Ingester stores what the listeners read. It is called from many goroutines, and keeps no byte slice.
-// Nil means stored, an error that wraps service.ErrRefused means never, and any other error means not yet.
+// Nil means stored, and any error means not yet.
 type Ingester interface {
 	IngestChunk(tag string, entries []byte, chunkID string) error
 	IngestLines(source, sender string, lines []string) error
@@ -20,14 +18,13 @@ type Ingester interface {
 	Overhear(source, sender string, lines []string)
 }
 
-// persist offers input until it is stored or refused. Meanwhile nothing reads the sender's connection, so that
-// the sender waits too.
+// persist offers input until it is stored. Meanwhile nothing reads the sender's connection, so that the sender waits too.
 func (a *Listeners) persist(offer func() error) error {
 	const firstPause, longestPause = 5 * time.Millisecond, 500 * time.Millisecond
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		err := offer()
-		if err == nil || errors.Is(err, service.ErrRefused) {
-			return err
+		if err == nil {
+			return nil
 		}
 		if pause == firstPause {
 			a.counts.warn(&a.counts.stats.HeldBack, 1, "holding senders back until their logs can be stored", "reason", err)
@@ -41,7 +38,7 @@ func (a *Listeners) persist(offer func() error) error {
 }
 
 // storeChunk reads on past a chunk for which the sender awaits no ack. refuse is told if that is lost after all.
-func (a *Listeners) storeChunk(tag string, entries []byte, chunkID string, refuse func(error)) error {
+func (a *Listeners) storeChunk(tag string, entries []byte, chunkID string, acked bool, refuse func(error)) error {
 	offer := func() error {
 		err := a.ingester.IngestChunk(tag, entries, chunkID)
 		if err == nil {
@@ -49,21 +46,15 @@ func (a *Listeners) storeChunk(tag string, entries []byte, chunkID string, refus
 		}
 		return err
 	}
-	if chunkID == "" && a.waiting.fits(len(entries), a.maxQueueBytes) {
-		if err := offer(); errors.Is(err, service.ErrForeseen) {
-			entries = bytes.Clone(entries)
-			a.setWaiting(waitingInput{size: len(entries), offer: offer, lost: refuse}, err)
-			return nil
-		} else if err == nil || errors.Is(err, service.ErrRefused) {
-			return err
-		}
+	if acked {
+		return a.persist(offer)
 	}
-	return a.persist(offer)
+	a.storeOrKeep(input{size: len(entries), offer: offer, lost: refuse, keep: func() { entries = bytes.Clone(entries) }})
+	return nil
 }
 
-// storeLines holds the sender back only when the waiting room is full.
 func (a *Listeners) storeLines(sender string, lines []string) {
-	in := waitingInput{size: sizeOf(lines)}
+	in := input{size: sizeOf(lines), keep: func() {}}
 	in.lost = func(err error) {
 		a.counts.warn(&a.counts.stats.DroppedLines, len(lines), "lost syslog messages", "sender", sender, "reason", err)
 	}
@@ -74,15 +65,7 @@ func (a *Listeners) storeLines(sender string, lines []string) {
 		}
 		return err
 	}
-	if a.waiting.fits(in.size, a.maxQueueBytes) {
-		if err := in.offer(); errors.Is(err, service.ErrForeseen) {
-			a.setWaiting(in, err)
-			return
-		} else if err == nil {
-			return
-		}
-	}
-	a.storeOrLose(in)
+	a.storeOrKeep(in)
 }
 
 // storeDatagrams drops lines for which the waiting room has no place, so that those behind them are still predicted from.

@@ -5,12 +5,16 @@ package main
 import (
 	"fmt"
 	"io"
+	"log"
 	"os"
 
 	"github.com/spf13/cobra"
 )
 
-func main() { os.Exit(execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+func main() {
+	log.SetOutput(io.Discard) // net/http quotes there what a server sends unasked, which may echo a secret
+	os.Exit(execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
 
 // execute runs the command line args and returns the exit status.
 func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {

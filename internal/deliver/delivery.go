@@ -157,6 +157,9 @@ func (d *Delivery) Append(commit Commit) error {
 	return nil
 }
 
+// Stretch lets the spool pass its limits until Close, for logs that a stop would otherwise lose.
+func (d *Delivery) Stretch() { d.spool.Stretch() }
+
 // Receipt returns a function that reports whether every sink has had all that is appended by now.
 func (d *Delivery) Receipt() (delivered func() bool) {
 	end := d.spool.End()

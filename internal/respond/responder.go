@@ -120,7 +120,7 @@ func New(s Settings, env Environment) (*Responder, error) {
 
 // Start takes up the stored state, the open alerts and the unusable nodes. The state folder must be locked.
 func (r *Responder) Start(pipe Pipeline) {
-	rhythms, err := r.feedFile.Load()
+	rhythms, err := r.feedFile.Recover()
 	if err != nil {
 		r.env.Log.Warn("the feeds' rhythms must be learned again", "error", err)
 	}

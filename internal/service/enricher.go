@@ -26,6 +26,8 @@ type enricher struct {
 	given      model.Given  // the threshold that the configuration comes to
 
 	decoder    *chunk.Decoder
+	parsing    parser.Options
+	unverified *chunk.Decoder // apart, so that such lines change nothing for the others
 	pipeline   Pipeline
 	encoder    *ecs.Encoder
 	responder  *respond.Responder
@@ -80,6 +82,7 @@ func (e *enricher) assemble(modelCatalog []byte) error {
 	if err != nil {
 		return err
 	}
+	e.parsing = options
 	e.parts = Parts{Parser: lines, Zone: options.Zone, RouteOnly: e.config.RouteOnly}
 	e.parts.Options = pipeline.Options{Model: e.model, Nodes: nodes, Actions: e.config.Actions}
 	own := e.parts.Options

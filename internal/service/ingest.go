@@ -6,7 +6,6 @@ import (
 
 	"forewarn/internal/deliver/document"
 	"forewarn/internal/ingest/chunk"
-	"forewarn/internal/ingest/limits"
 	"forewarn/internal/ingest/repeats"
 	"forewarn/parser"
 	"forewarn/parser/stamp"
@@ -33,9 +32,7 @@ func (s *Service) IngestChunk(tag string, entries []byte, chunkID string) (err e
 }
 
 func (s *Service) ingestPiece(tag string, piece []byte, key document.ID, named bool) error {
-	// Only one entry, or what follows damage, can be this large. Its start is delivered as a pipeline_error.
-	piece = piece[:min(len(piece), limits.ChunkBytes)]
-	read := func(d *chunk.Decoder, now stamp.Time) (*chunk.Chunk, error) { return d.Decode(tag, piece, now) }
+	read := func(d *chunk.Decoder, now stamp.Time) *chunk.Chunk { return d.Decode(tag, piece, now) }
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	repeated := s.memory.Repeated(key)
@@ -95,12 +92,10 @@ func (s *Service) Overhear(source, sender string, lines []string) {
 	s.foreseeInput(readLines(source, sender, lines), func(c *chunk.Chunk) { s.foresee(c.Records, true) })
 }
 
-type reading func(*chunk.Decoder, stamp.Time) (*chunk.Chunk, error)
+type reading func(*chunk.Decoder, stamp.Time) *chunk.Chunk
 
 func readLines(source, sender string, lines []string) reading {
-	return func(d *chunk.Decoder, now stamp.Time) (*chunk.Chunk, error) {
-		return d.Lines(source, sender, lines, now)
-	}
+	return func(d *chunk.Decoder, now stamp.Time) *chunk.Chunk { return d.Lines(source, sender, lines, now) }
 }
 
 // foresees is false with route_only, where the warnings come from the agents that wait for these lines.
@@ -144,17 +139,10 @@ func (s *Service) ready() error {
 // decode falls back on leaving the lines unparsed.
 func (s *Service) decode(read reading) (c *chunk.Chunk, err error) {
 	now := stamp.Of(s.now())
-	if s.reportPanic(panicOf(func() { c, err = read(s.enricher.decoder, now) })) {
-		if fault := panicOf(func() { c, err = read(chunk.NewDecoder(verbatim{}), now) }); fault != nil {
-			return nil, fault
-		}
+	if s.reportPanic(panicOf(func() { c = read(s.enricher.decoder, now) })) {
+		err = panicOf(func() { c = read(chunk.NewDecoder(verbatim{}), now) })
 	}
-	if err != nil {
-		s.stats.Refused++
-		s.reminders.Error("refused a chunk, and its records are lost", "reason", err, "so_far", s.stats.Refused)
-		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
-	}
-	return c, nil
+	return c, err
 }
 
 // verbatim is the parser of last resort.

@@ -27,6 +27,9 @@ func (s *Service) pushBack() {
 	s.holding, s.heldBack = true, s.now()
 }
 
+// TakeLast comes before a stop: from now on even a full spool takes what the listeners still hold, which nobody would send again.
+func (s *Service) TakeLast() { s.InTurn(func(Turn) { s.delivery.Stretch() }) }
+
 // foresee predicts from records that cannot be stored. Unless they are dropped, it keeps what their documents will need.
 func (s *Service) foresee(records []parser.Record, dropped bool) {
 	var out *pipeline.Output

@@ -36,7 +36,7 @@ func (s *site) setRoom(room bool) {
 
 func (s *site) refused(err error) {
 	s.t.Helper()
-	if !errors.Is(err, ErrForeseen) || errors.Is(err, ErrRefused) {
+	if !errors.Is(err, ErrForeseen) {
 		s.t.Fatalf("got %v", err)
 	}
 }

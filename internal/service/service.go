@@ -26,10 +26,8 @@ import (
 )
 
 var (
-	// ErrRefused marks input that it is useless to offer again. Any other error of an Ingest method means "not yet".
-	ErrRefused = errors.New("refused")
-
-	// ErrForeseen marks a "not yet" for input that has been predicted from, so that its listener may read on.
+	// ErrForeseen marks input that has been predicted from, so that its listener may read on.
+	// Like any other error of an Ingest method, it means "not yet".
 	ErrForeseen = errors.New("warnings go on")
 
 	errClosed = errors.New("the service is stopped")

@@ -1,6 +1,10 @@
 package service
 
 import (
+	"path/filepath"
+	"slices"
+
+	"forewarn/internal/base/disk"
 	"forewarn/internal/base/guard"
 	"forewarn/internal/ingest/repeats"
 )
@@ -42,5 +46,17 @@ func (s *Service) checkpoint() {
 	if s.saved, s.unsaved, s.stateOwed = s.now(), false, err != nil; err != nil {
 		s.stats.StateErrors++
 		s.reminders.Error("cannot save node state, so the spool cannot shrink", "error", err)
+	}
+}
+
+// countSetAside counts the files of state that some part could not use. That part has logged the cost.
+func (s *Service) countSetAside() {
+	e := s.enricher
+	history := e.learning.Registry.History()
+	for _, path := range disk.SetAsideSince(s.opened, e.config.StateFolder(), filepath.Dir(history), history) {
+		if !slices.Contains(s.stats.SetAside, path) {
+			s.stats.SetAside = append(s.stats.SetAside, path)
+			s.stats.StateErrors++
+		}
 	}
 }

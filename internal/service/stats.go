@@ -22,7 +22,6 @@ type Stats struct {
 	DuplicateChunks int64 // retried or replayed
 	DuplicateLines  int64 // read again by tail
 	PushedBack      int64 // calls answered with "not yet"
-	Refused         int64 // chunks past a limit
 
 	Foreseen          int64 // lines that were predicted from while they could not be stored
 	ForgottenFailures int64 // of those, the ones whose documents will lack the failure that they show
@@ -37,6 +36,7 @@ type Stats struct {
 	Model       string // its id, or "none"
 	ModelErrors int64
 	StateErrors int64
+	SetAside    []string // the files among those errors
 	Panics      int64
 
 	Delivery deliver.Stats // from the last reload
@@ -52,6 +52,7 @@ func (s *Service) Stats() Stats {
 
 func (s *Service) currentStats() Stats {
 	s.countNodes()
+	s.countSetAside()
 	stats := s.stats
 	stats.Model = s.enricher.modelID()
 	stats.Response = s.enricher.responder.Stats()
@@ -71,9 +72,10 @@ func (s *Service) countNodes() {
 }
 
 func (s *Service) logSummary() {
+	s.countSetAside()
 	c := &s.stats
 	s.log.Info("stopped", "lines", c.Lines, "unparsed", c.Unparsed, "alerts", c.Alerts,
-		"duplicate_chunks", c.DuplicateChunks, "duplicate_lines", c.DuplicateLines, "pushed_back", c.PushedBack, "refused", c.Refused,
+		"duplicate_chunks", c.DuplicateChunks, "duplicate_lines", c.DuplicateLines, "pushed_back", c.PushedBack,
 		"undecodable", c.Undecodable, "truncated", c.Truncated, "untimed", c.Untimed, "not_logs", c.NotLogs,
 		"model", s.enricher.modelID(), "model_errors", c.ModelErrors, "state_errors", c.StateErrors, "panics", c.Panics,
 		"foreseen", c.Foreseen, "forgotten_failures", c.ForgottenFailures, "paged_from_memory", c.PagedFromMemory, "lost_alerts", c.LostAlerts)

@@ -85,7 +85,7 @@ func TestAFullSpoolPushesBackBeforeThePipelineIsFedOnAnEdge(t *testing.T) {
 	s := newSite(t)
 	s.setting.Delivery.MinFree, s.setting.RouteOnly = 1<<20*disk.GiB, true
 	s.open().watch(func([]parser.Record) { t.Error("the pipeline was fed") })
-	if err := s.IngestChunk("cray", packed(1, sameLine), ""); !errors.Is(err, deliver.ErrFull) || errors.Is(err, ErrRefused) {
+	if err := s.IngestChunk("cray", packed(1, sameLine), ""); !errors.Is(err, deliver.ErrFull) {
 		t.Fatalf("got %v", err)
 	}
 	must(t, s.Reload(s.settings("out.jsonl")))
@@ -156,7 +156,7 @@ func TestLinesThatCannotBeEncodedAreNotAcknowledged(t *testing.T) {
 	s := newSite(t).open()
 	working := s.enricher.encoder
 	s.enricher.encoder = nil
-	if err := s.IngestChunk("cray", packed(1, sameLine), ""); err == nil || errors.Is(err, ErrRefused) {
+	if err := s.IngestChunk("cray", packed(1, sameLine), ""); err == nil {
 		t.Fatalf("got %v", err)
 	}
 	s.enricher.encoder = working
@@ -226,10 +226,10 @@ func TestFlawsAreCounted(t *testing.T) {
 	s.ingest(make([]byte, limits.ChunkBytes+1))
 	s.ingest(append(packed(1, sameLine, "no header"), "\x81\xa1m\x01\x92\x05"...))
 	s.expectDocuments(4)
-	if s.logged("lines=4 unparsed=3 alerts=0 duplicate_chunks=0 duplicate_lines=0 pushed_back=0 refused=0 undecodable=2 truncated=0 untimed=0 not_logs=1") != 1 {
+	if s.logged("lines=4 unparsed=3 alerts=0 duplicate_chunks=0 duplicate_lines=0 pushed_back=0 undecodable=2 truncated=0 untimed=0 not_logs=1") != 1 {
 		t.Error(s.text.String())
 	}
-	if err := s.IngestChunk("cray", packed(2, sameLine), ""); err == nil || errors.Is(err, ErrRefused) {
+	if err := s.IngestChunk("cray", packed(2, sameLine), ""); err == nil {
 		t.Errorf("a stopped service answered %v", err)
 	}
 }

@@ -78,9 +78,7 @@ func (s *Service) recoverFailures() {
 	w.file = disk.Record[watchlist.Record]{Path: filepath.Join(s.enricher.config.StateFolder(), "failures.json"), Format: 1}
 	record, err := w.file.Load()
 	if err != nil {
-		s.stats.StateErrors++
-		aside := w.file.Path + ".unread"
-		s.log.Error("the watch list starts with no past failures", "set_aside", aside, "error", errors.Join(err, os.Rename(w.file.Path, aside)))
+		s.log.Error("the watch list starts with no past failures", "error", errors.Join(err, disk.SetAside(w.file.Path)))
 	}
 	w.found.Restore(record)
 	w.saved = w.found.Changes()

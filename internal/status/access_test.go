@@ -103,7 +103,8 @@ func TestStatusIsForAdministratorsAndOutlivesAKill(t *testing.T) {
 }
 
 func TestAnUnverifiedLineIsStoredAndRaisesNoAlert(t *testing.T) {
-	for settings, want := range map[string]string{"": `"name":"c0-0c0s1n0"`, "route_only: true": `"kind":"pipeline_error"`} {
+	const want = `"name":"c0-0c0s1n0"`
+	for _, settings := range []string{"", "route_only: true"} {
 		h := newHost(t, settings)
 		stop := h.start()
 		must(t, h.agent.Process.Signal(syscall.SIGSTOP)) // so that the sender is gone before anyone asks

@@ -24,6 +24,7 @@ const (
 	noModel         problemKind = "no_model"
 	spoolFull       problemKind = "spool_full"
 	spoolDamaged    problemKind = "spool_damaged"
+	stateDamaged    problemKind = "state_damaged"
 	alertsDropped   problemKind = "alerts_dropped"
 	sinkFailing     problemKind = "sink_failing"
 	indexBlocked    problemKind = "index_blocked"
@@ -96,6 +97,13 @@ func problemsOf(o *service.Overview) []problem {
 	if d := o.Delivery; d.Damaged > 0 {
 		add(spoolDamaged, warning, "Part of the spool was damaged or missing",
 			fmt.Sprintf("Places found since the start: %d. The log has each. The last is %s.", d.Damaged, d.LastDamage))
+	}
+	if o.StateErrors > 0 {
+		detail := fmt.Sprintf("Faults since the start: %d. The log says what each has cost.", o.StateErrors)
+		if len(o.SetAside) > 0 {
+			detail += fmt.Sprintf(" Set aside as .unread: %.500s", strings.Join(o.SetAside, ", "))
+		}
+		add(stateDamaged, warning, "Some state was damaged, or could not be saved", detail)
 	}
 	if dropped := o.Delivery.DroppedAlerts; dropped > 0 {
 		add(alertsDropped, warning, "A sink has missed alerts",

@@ -151,7 +151,7 @@ func (i *Instance) close(ctx context.Context) error {
 	return i.service.Swap(nil).Close(ctx)
 }
 
-// Flush stores a chunk, and may be called by several workers at once. After service.ErrRefused a retry is useless.
+// Flush stores a chunk, and may be called by several workers at once.
 func (i *Instance) Flush(tag string, entries []byte) error {
 	// Fluent Bit calls on a coroutine's stack of a few pages. C code that Go calls from here, such as
 	// libtensorflow, would run on that stack; another goroutine has a real thread's.

@@ -23,6 +23,7 @@ func (r Record[T]) Load() (state T, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return state, nil
 	}
+	whole := err != nil // as far as is known
 	var members map[string]json.RawMessage
 	if err == nil {
 		err = json.Unmarshal(data, &members)
@@ -30,13 +31,27 @@ func (r Record[T]) Load() (state T, err error) {
 	var stored T
 	if format := string(members["format"]); err == nil && format != strconv.Itoa(r.Format) {
 		err = fmt.Errorf("it has format %.20s and this release reads format %d", cmp.Or(format, "0"), r.Format)
+		number, _ := strconv.Atoi(format)
+		whole = number > r.Format
 	} else if member := members[r.key()]; member != nil {
 		err = json.Unmarshal(member, &stored)
 	}
-	if err != nil {
-		return state, fmt.Errorf("cannot use %q: %w", r.Path, err)
+	switch {
+	case err == nil:
+		return stored, nil
+	case !whole:
+		err = fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
-	return stored, nil
+	return state, fmt.Errorf("cannot use %q: %w", r.Path, err)
+}
+
+// Recover is Load for the file's owner: it sets a damaged file aside, so that the next Load begins afresh.
+func (r Record[T]) Recover() (T, error) {
+	state, err := r.Load()
+	if errors.Is(err, ErrDamaged) {
+		err = errors.Join(err, SetAside(r.Path))
+	}
+	return state, err
 }
 
 // Save replaces the file.

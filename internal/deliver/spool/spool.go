@@ -13,6 +13,7 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -23,7 +24,8 @@ import (
 )
 
 const (
-	maxSegmentSize = 32 * disk.MiB
+	maxSegmentSize   = 32 * disk.MiB
+	stretchedMinFree = 256 * disk.MiB
 	// MinSize is the smallest cap that leaves room for several segments.
 	MinSize = disk.MiB
 )
@@ -53,6 +55,7 @@ type Spool struct {
 	reserveSize int64
 	lock        *flock.Flock
 	reminders   *throttle.Log
+	stretched   atomic.Bool
 
 	writing        sync.Mutex     // held across disk writes, so readers never take it; guards the next four
 	active         *activeSegment // nil when the next commit begins a new segment
@@ -88,7 +91,13 @@ func (s *Spool) Room() error {
 	return s.failed.err
 }
 
+// Stretch lifts the cap until Close, and lowers the space that must stay free.
+func (s *Spool) Stretch() { s.stretched.Store(true) }
+
 func (s *Spool) withinLimits() error {
+	if s.stretched.Load() && disk.CheckFree(s.dir, min(s.options.MinFree, stretchedMinFree)) == nil {
+		return nil
+	}
 	s.mu.Lock()
 	var slowest string
 	var backlog int64

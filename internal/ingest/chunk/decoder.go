@@ -19,10 +19,6 @@ import (
 	"forewarn/parser/stamp"
 )
 
-// ErrTooLarge means that a chunk is past limits.ChunkBytes or limits.ChunkRecords.
-var ErrTooLarge = fmt.Errorf("a chunk may hold %d MiB and %d records: have the sender make smaller ones",
-	limits.ChunkBytes>>20, limits.ChunkRecords)
-
 // These bound the files and tags whose last time is remembered, and their names. A machine has one console file a node.
 const maxSources, maxSourceBytes = 1 << 17, 32 << 20
 
@@ -87,17 +83,16 @@ func (d *Decoder) WithNames(own fields.Names) *Decoder {
 }
 
 // Decode reads concatenated entries, which it copies. The result, its strings included, is valid until the next call.
-// Its only error is ErrTooLarge.
-func (d *Decoder) Decode(tag string, entries []byte, now stamp.Time) (*Chunk, error) {
-	if len(entries) > limits.ChunkBytes {
-		return nil, ErrTooLarge
-	}
+// Give it one of Pieces: what passes limits.ChunkBytes or limits.ChunkRecords becomes a single Broken record.
+func (d *Decoder) Decode(tag string, entries []byte, now stamp.Time) *Chunk {
+	entries = entries[:min(len(entries), limits.ChunkBytes)]
 	d.reset()
 	d.entries = append(emptied(d.entries), entries...)
 	d.reserve(min(len(entries), usualChunkBytes) / usualEntryBytes)
 	for data := d.entries; len(data) > 0; {
 		if len(d.chunk.Records) == limits.ChunkRecords {
-			return nil, ErrTooLarge
+			d.addUndecodable(data, errors.New("it has too many records"), now)
+			break
 		}
 		rest, err := d.entry.read(data)
 		if err != nil {
@@ -112,14 +107,11 @@ func (d *Decoder) Decode(tag string, entries []byte, now stamp.Time) (*Chunk, er
 			d.addEntry(tag, now)
 		}
 	}
-	return &d.chunk, nil
+	return &d.chunk
 }
 
 // Lines is Decode for raw syslog lines. sender is taken as the host of those that name none.
-func (d *Decoder) Lines(source, sender string, lines []string, now stamp.Time) (*Chunk, error) {
-	if len(lines) > limits.ChunkRecords {
-		return nil, ErrTooLarge
-	}
+func (d *Decoder) Lines(source, sender string, lines []string, now stamp.Time) *Chunk {
 	d.reset()
 	for _, line := range lines {
 		// A sender's clock says nothing about its next undated line, which is best dated by its arrival.
@@ -127,7 +119,7 @@ func (d *Decoder) Lines(source, sender string, lines []string, now stamp.Time) (
 		src.Sender = sender
 		d.parser.Parse(&src, d.bounded(line), now, rec)
 	}
-	return &d.chunk, nil
+	return &d.chunk
 }
 
 func (d *Decoder) reset() {
@@ -224,12 +216,15 @@ func (d *Decoder) addStray(data []byte, cause error, now stamp.Time) (rest []byt
 		rest = d.passStrays(rest)
 	}
 	// After anything else there is no telling where the next entry starts, so all the rest goes into one record.
-	stray := data[:len(data)-len(rest)]
+	d.addUndecodable(data[:len(data)-len(rest)], cause, now)
+	return rest
+}
+
+func (d *Decoder) addUndecodable(stray []byte, cause error, now stamp.Time) {
 	rec := d.add()
 	*rec = broken(now, fmt.Sprintf("cannot decode %d bytes of a chunk: %v", len(stray), cause))
 	rec.Original = string(appendBase64([]byte(`"undecodable_base64":`), stray))
 	d.chunk.Undecodable++
-	return rest
 }
 
 // passStrays passes a run of arrays and maps that are no entries.

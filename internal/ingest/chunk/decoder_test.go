@@ -2,7 +2,6 @@ package chunk
 
 import (
 	"encoding/base64"
-	"errors"
 	"math"
 	"strings"
 	"testing"
@@ -57,9 +56,9 @@ func newDecoder(t testing.TB) *Decoder {
 
 func decode(t *testing.T, tag, entries string, want int) *Chunk {
 	t.Helper()
-	c, err := newDecoder(t).Decode(tag, []byte(entries), arrival)
-	if err != nil || len(c.Records) != want {
-		t.Fatalf("got %+v and error %v, want %d records", c, err, want)
+	c := newDecoder(t).Decode(tag, []byte(entries), arrival)
+	if len(c.Records) != want {
+		t.Fatalf("got %+v, want %d records", c, want)
 	}
 	return c
 }
@@ -167,9 +166,9 @@ func TestAChunkIsNotReadWithTheKeysOrFileOfTheLast(t *testing.T) {
 		{"path", "x1000c0s0b0n1", "x1000c0s0b0n1"},
 		{"note", "x1000c0s0b0n2", ""},
 	} {
-		c, err := d.Decode("tag", []byte(entryOf(test.key, "/var/log/conman/console."+test.node, "log", "text")), arrival)
-		if err != nil || c.Records[0].Host != test.host {
-			t.Errorf("%+v: got %+v and error %v", test, c, err)
+		c := d.Decode("tag", []byte(entryOf(test.key, "/var/log/conman/console."+test.node, "log", "text")), arrival)
+		if c.Records[0].Host != test.host {
+			t.Errorf("%+v: got %+v", test, c)
 		}
 	}
 }
@@ -209,16 +208,16 @@ func TestLimits(t *testing.T) {
 		t.Errorf("%d lines were cut, to %d bytes", c.Truncated, len(c.Records[0].Message))
 	}
 	for _, entries := range []string{strings.Repeat("\x92\x05\x80", limits.ChunkRecords+1), strings.Repeat("x", limits.ChunkBytes+1)} {
-		if _, err := newDecoder(t).Decode("tag", []byte(entries), arrival); !errors.Is(err, ErrTooLarge) {
-			t.Errorf("a chunk of %d bytes gave %v", len(entries), err)
+		if c := newDecoder(t).Decode("tag", []byte(entries), arrival); c.Undecodable != 1 || len(c.Records) > limits.ChunkRecords+1 {
+			t.Errorf("a chunk of %d bytes gave %d records, %d of them undecodable", len(entries), len(c.Records), c.Undecodable)
 		}
 	}
 }
 
 func TestLinesTakeTheSenderForAMissingHost(t *testing.T) {
-	c, err := newDecoder(t).Lines("syslog", "10.0.0.7", []string{consoleLine, "<6>kernel: Oops"}, arrival)
-	if err != nil || c.Records[0].Host != "c0-0c0s3n2" || c.Records[1].Host != "10.0.0.7" || c.Records[1].Time != arrival {
-		t.Errorf("got %+v and error %v", c, err)
+	c := newDecoder(t).Lines("syslog", "10.0.0.7", []string{consoleLine, "<6>kernel: Oops"}, arrival)
+	if c.Records[0].Host != "c0-0c0s3n2" || c.Records[1].Host != "10.0.0.7" || c.Records[1].Time != arrival {
+		t.Errorf("got %+v", c)
 	}
 }
 
@@ -242,7 +241,7 @@ func tailChunks(lines int) map[string][]byte {
 func TestDecodingAllocatesNothing(t *testing.T) {
 	d := newDecoder(t)
 	for name, entries := range tailChunks(1000) {
-		if count := testing.AllocsPerRun(5, func() { _, _ = d.Decode("tag", entries, arrival) }); count > 0 {
+		if count := testing.AllocsPerRun(5, func() { d.Decode("tag", entries, arrival) }); count > 0 {
 			t.Errorf("a %s chunk took %v allocations", name, count)
 		}
 	}
@@ -254,7 +253,7 @@ func BenchmarkDecode(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			d := NewDecoder(noParser{})
 			for b.Loop() {
-				_, _ = d.Decode("tag", entries, arrival)
+				d.Decode("tag", entries, arrival)
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*lines), "ns/record")
 		})

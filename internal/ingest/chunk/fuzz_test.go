@@ -19,9 +19,9 @@ func FuzzRepeatedEntries(f *testing.F) {
 		testenv.InProportion(t, len(entries), func() {
 			left := len(entries)
 			for _, piece := range Pieces(entries) {
-				c, err := d.Decode("tag", piece, arrival)
-				if left -= len(piece); err != nil || len(c.Records) > 2*limits.PieceEntries {
-					t.Fatalf("a piece of %d bytes gave %v", len(piece), err)
+				c := d.Decode("tag", piece, arrival)
+				if left -= len(piece); len(c.Records) > 2*limits.PieceEntries {
+					t.Fatalf("a piece of %d bytes gave %d records", len(piece), len(c.Records))
 				}
 			}
 			if left != 0 {

@@ -44,8 +44,8 @@ func TestTheJournalProvesAnOrigin(t *testing.T) {
 }
 
 func TestASendersAddressDoesNotVouchForANotice(t *testing.T) {
-	c, err := newDecoder(t).Lines("syslog", "127.0.0.1", []string{"<27>slurmctld: error: Nodes cn02 not responding, setting DOWN"}, arrival)
-	if err != nil || c.Records[0].Host != "127.0.0.1" || c.Records[0].Subjects != nil {
-		t.Errorf("got %+v and error %v", c, err)
+	c := newDecoder(t).Lines("syslog", "127.0.0.1", []string{"<27>slurmctld: error: Nodes cn02 not responding, setting DOWN"}, arrival)
+	if c.Records[0].Host != "127.0.0.1" || c.Records[0].Subjects != nil {
+		t.Errorf("got %+v", c)
 	}
 }

@@ -92,6 +92,11 @@ func (k *known) offerValue(key fields.Key, value []byte, place int, found *field
 		number, _, _ := msgp.ReadInt64Bytes(value)
 		k.numbers = strconv.AppendInt(k.numbers, number, 10)
 		text = msgp.UnsafeString(k.numbers[start:])
+	case kind == msgp.BoolType:
+		if yes, _, _ := msgp.ReadBoolBytes(value); !yes {
+			return
+		}
+		text = "true"
 	case kind == msgp.Float64Type:
 		number, _, _ := msgp.ReadFloat64Bytes(value)
 		k.numbers = strconv.AppendFloat(k.numbers, number, 'f', -1, 64)

@@ -33,9 +33,9 @@ func TestPiecesDecodeAsTheWholeWould(t *testing.T) {
 		var joined []byte
 		var pieces, records, undecodable int
 		for number, piece := range Pieces([]byte(test.entries)) {
-			c, err := d.Decode("tag", piece, arrival)
-			if err != nil || number != pieces || len(piece) > limits.PieceBytes && len(c.Records) > 1 {
-				t.Fatalf("%s: piece %d has %d bytes, and gave %v", name, number, len(piece), err)
+			c := d.Decode("tag", piece, arrival)
+			if number != pieces || len(piece) > limits.PieceBytes && len(c.Records) > 1 {
+				t.Fatalf("%s: piece %d has %d bytes, and gave %d records", name, number, len(piece), len(c.Records))
 			}
 			joined, pieces = append(joined, piece...), pieces+1
 			records, undecodable = records+len(c.Records), undecodable+c.Undecodable

@@ -70,9 +70,9 @@ func FuzzDecode(f *testing.F) {
 
 func checkChunk(t *testing.T, d *Decoder, entries []byte) *Chunk {
 	t.Helper()
-	c, err := d.Decode("tag", entries, arrival)
-	if err != nil || len(c.Origins) != len(c.Records) {
-		t.Fatalf("%q gave %+v and error %v", entries, c, err)
+	c := d.Decode("tag", entries, arrival)
+	if len(c.Origins) != len(c.Records) {
+		t.Fatalf("%q gave %+v", entries, c)
 	}
 	for _, r := range c.Records {
 		for i, members := range []string{r.Extra, r.Original} {

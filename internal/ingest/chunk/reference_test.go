@@ -111,8 +111,7 @@ func (r *reference) next() bool {
 
 func TestRealChunksReadAsTheReferenceReadsThem(t *testing.T) {
 	for name, entries := range realChunks(t) {
-		c, err := NewDecoder(noParser{}).Decode("tag", entries, arrival)
-		testenv.Must(t, err)
+		c := NewDecoder(noParser{}).Decode("tag", entries, arrival)
 		want, count := newReference(entries), 0
 		for ; want.next() && count < len(c.Records); count++ {
 			got, origin := c.Records[count], c.Origins[count]

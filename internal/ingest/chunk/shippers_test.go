@@ -63,10 +63,7 @@ func TestEveryShippersNamesAsJSONAndAsMsgpack(t *testing.T) {
 			t.Fatal(name, err)
 		}
 		packed, _ := msgp.AppendIntf([]byte("\x92"+usualHeader), members)
-		c, err := d.Decode(name, packed, arrival)
-		if err != nil {
-			t.Fatal(name, err)
-		}
+		c := d.Decode(name, packed, arrival)
 		var line fields.Line
 		var fromJSON parser.Record
 		objects.Read(&line, fastjson.MustParse(test.object))

@@ -95,6 +95,8 @@ func (f *Found) Line(l *Line) {
 	f.readTime(l)
 	f.readSpeaker(l)
 	switch {
+	case f.present.has(unverified) && f.present.has(text):
+		l.Shape = Unparsed
 	case f.isRedfish(l):
 		f.readRedfish(l)
 	case !f.present.has(text):

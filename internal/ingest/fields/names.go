@@ -20,6 +20,9 @@ type Names struct {
 	Priority string `yaml:"priority"`
 }
 
+// Unverified marks the document of a line that any user may have sent. Whoever reads it back must not believe it.
+const Unverified = "unverified_sender"
+
 type meaning uint8
 
 const (
@@ -54,6 +57,7 @@ const (
 	routeFormat
 	routeUser
 	routeUndated
+	unverified
 
 	redfishID
 	redfishContext
@@ -108,6 +112,7 @@ func usualNames() [meanings]string {
 		routeFormat:  "forewarn.route.format",
 		routeUser:    "forewarn.route.user",
 		routeUndated: "forewarn.route.undated",
+		unverified:   Unverified,
 
 		redfishID:      "MessageId",
 		redfishContext: "Context",

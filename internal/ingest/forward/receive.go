@@ -19,8 +19,8 @@ import (
 type Handler interface {
 	// Store keeps concatenated entries, which are valid until it returns. It holds the sender back by not returning.
 	// The chunk id is "" for a chunk to which the sender gave none. A large chunk comes in pieces, each with an id of
-	// its own, which is the same when the chunk is sent again.
-	Store(tag string, entries []byte, chunkID string) error
+	// its own, which is the same when the chunk is sent again. Unless acked, the sender has let go of the entries.
+	Store(tag string, entries []byte, chunkID string, acked bool) error
 	// Refuse is told of a message that was not stored, when the connection goes on.
 	Refuse(err error)
 	// Ignore is told of a message of metrics or traces.
@@ -134,7 +134,7 @@ func (r *receiver) store(m *message) error {
 			id = fmt.Sprintf("%s/%d", name, number)
 		}
 		// One entry that is too large is no reason to lose the pieces after it.
-		failure, number = cmp.Or(failure, r.handler.Store(string(m.tag), piece, id)), number+1
+		failure, number = cmp.Or(failure, r.handler.Store(string(m.tag), piece, id, m.chunkID != "")), number+1
 	})
 	return cmp.Or(err, failure)
 }
@@ -152,7 +152,7 @@ func (r *receiver) addToGroup(m *message) {
 func (r *receiver) storeGroups() {
 	for _, g := range r.groups {
 		// No sender can replay a group, so one that equals another is a real repeat, and needs an id of its own.
-		if err := r.handler.Store(g.tag, g.entries, rand.Text()); err != nil {
+		if err := r.handler.Store(g.tag, g.entries, rand.Text(), false); err != nil {
 			r.handler.Refuse(err)
 		}
 	}

@@ -44,7 +44,7 @@ type recorder struct {
 	ignored  int
 }
 
-func (r *recorder) Store(tag string, entries []byte, chunkID string) error {
+func (r *recorder) Store(tag string, entries []byte, chunkID string, _ bool) error {
 	r.entries[tag], r.chunkIDs = append(r.entries[tag], entries...), append(r.chunkIDs, chunkID)
 	return nil
 }

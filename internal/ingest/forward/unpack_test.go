@@ -23,7 +23,7 @@ type tally struct {
 	failing        int // the number of a piece that cannot be stored, from 1
 }
 
-func (t *tally) Store(_ string, entries []byte, chunkID string) error {
+func (t *tally) Store(_ string, entries []byte, chunkID string, _ bool) error {
 	t.bytes, t.largest, t.chunkIDs = t.bytes+len(entries), max(t.largest, len(entries)), append(t.chunkIDs, chunkID)
 	if len(t.chunkIDs) == t.failing {
 		return errors.New("not stored")

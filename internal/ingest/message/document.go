@@ -51,7 +51,7 @@ func (d *Decoder) addDocument(m *Message, doc *fastjson.Value) error {
 		rec.Origin = parser.User
 	}
 	format, known := fields.FormatNamed(msgp.UnsafeString(route.GetStringBytes("format")))
-	if rec.Undated = route.GetBool("undated"); string(kind) == "event" {
+	if rec.Undated = route.GetBool("undated"); string(kind) == "event" && !doc.Exists(fields.Unverified) {
 		rec.Format = format
 		d.parser.Complete(rec)
 	}

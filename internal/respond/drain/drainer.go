@@ -140,11 +140,13 @@ func (d *Drainer) Abandon() { d.abandoned.Store(true) }
 func (d *Drainer) load() {
 	d.recallMaintenance()
 	var err error
-	if d.ledger, err = d.file.Load(); err != nil {
+	if d.ledger, err = d.file.Recover(); err != nil {
 		d.ledger.Lost = d.now()
 		d.log.Error("the record of drains is lost, so nothing is drained or signalled for an hour", "error", err)
 	}
-	d.ledger.prepare()
+	if d.ledger.prepare(); errors.Is(err, disk.ErrDamaged) {
+		d.save() // or a restart would end that hour
+	}
 	if s := &d.settings; s.Acts() {
 		d.log.Info("acting on "+d.scheduler.Name()+" until the stop file exists", "drain", s.Drain, "drain_declining", s.DrainDeclining,
 			"signal", s.signal(), "dry_run", s.DryRun, "stop_file", s.StopFile)

@@ -11,7 +11,7 @@ import (
 
 func (d *Drainer) recallMaintenance() {
 	cluster := new(scheduler.Cluster)
-	reservations, err := d.maintenance.Load()
+	reservations, err := d.maintenance.Recover()
 	for _, r := range reservations {
 		err = errors.Join(err, cluster.Reserve(r))
 	}

@@ -66,7 +66,7 @@ func (n *Notifier) Start() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	var err error
-	if n.board, err = n.file.Load(); err != nil {
+	if n.board, err = n.file.Recover(); err != nil {
 		n.options.Log.Error("open notifications are forgotten, so a webhook will not hear of their end", "error", err)
 	}
 	var ctx context.Context

@@ -12,7 +12,7 @@ func (s Scrape) logs(o *service.Overview) {
 	s.Counter("duplicate_lines", "Lines that tail read again.", o.DuplicateLines)
 	s.Counter("duplicate_chunks", "Chunks that came again.", o.DuplicateChunks)
 	s.Counter("deferred_chunks", "Chunks that their sender was told to offer again.", o.PushedBack)
-	s.Counter("refused_chunks", "Chunks past a limit, whose lines are lost.", o.Refused)
+	s.Counter("refused_chunks", "Always 0, since no chunk is refused for its size. It is here for rules that name it.", 0)
 	s.Counter("foreseen_lines", "Lines that were predicted from while they could not be stored.", o.Foreseen)
 	s.Counter("paged_from_memory", "Notifications that bypassed a spool that could not be written.", o.PagedFromMemory)
 	s.Counters("unstored", "Alerts and failures that could not be kept until the spool had room.", "kind", map[string]int64{

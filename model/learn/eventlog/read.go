@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"forewarn/internal/base/disk"
 	"forewarn/internal/pipeline"
 )
 
@@ -66,4 +67,16 @@ func readSegment(entries []Entry, path string, known map[string]*pipeline.Node) 
 		return entries, fmt.Errorf("it does not begin with %q, so it is damaged or from another release", header)
 	}
 	return (&decoder{known: known}).appendFrames(entries, frames)
+}
+
+// Recover sets aside the segments that have been emptied, which Read takes for just begun. No writer may be at work.
+func Recover(dir string) error {
+	numbers, err := segments(dir)
+	for _, number := range numbers {
+		path := segmentPath(dir, number)
+		if info, statErr := os.Stat(path); statErr == nil && info.Size() < int64(len(header)) {
+			err = errors.Join(err, fmt.Errorf("cannot use %q: %w", path, disk.ErrDamaged), disk.SetAside(path))
+		}
+	}
+	return err
 }

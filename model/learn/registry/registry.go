@@ -110,15 +110,24 @@ func (s Registry) state() disk.Record[State] {
 // ErrNotEnrolled reports a state folder whose service has never had learning on.
 var ErrNotEnrolled = errors.New("no plugin or agent has run with learning on")
 
+// Recover sets damaged files aside, and names them in its error. Without its state the registry begins again from the base.
+func (s Registry) Recover() error {
+	_, enrolmentErr := s.enrolment().Recover()
+	_, stateErr := s.state().Recover()
+	return errors.Join(enrolmentErr, stateErr)
+}
+
 // Enrol records a service's configuration, and reports whether its model has changed, which ends earlier promotions.
 // A site that has never turned learning on gets no registry.
 func (s Registry) Enrol(e Enrolment) (changed bool, err error) {
 	old, err := s.enrolment().Load()
-	if err != nil || old.Epoch == 0 && !e.Enabled {
+	state, _ := s.state().Load() // it has the epoch too, so a lost enrolment ends no promotion
+	epoch := cmp.Or(old.Epoch, state.OfEpoch)
+	if err != nil || epoch == 0 && !e.Enabled {
 		return false, err
 	}
 	changed = old.Epoch != 0 && !e.Base.Keeps(old.Base)
-	if e.Epoch = max(old.Epoch, 1); changed {
+	if e.Epoch = max(epoch, 1); changed {
 		e.Epoch++
 	}
 	if e == old {
@@ -134,8 +143,10 @@ func (s Registry) Enrol(e Enrolment) (changed bool, err error) {
 func (s Registry) State() (*State, error) {
 	enrolment, enrolmentErr := s.enrolment().Load()
 	state, err := s.state().Load()
-	if err := cmp.Or(enrolmentErr, err); err != nil {
-		return nil, fmt.Errorf("%w; if it is damaged, remove %q and restart the plugin or agent, which begins again from the configured model", err, s.dir)
+	if err = cmp.Or(enrolmentErr, err); errors.Is(err, disk.ErrDamaged) {
+		return nil, fmt.Errorf("%w; the plugin or agent sets it aside at its next start or reload", err)
+	} else if err != nil {
+		return nil, err
 	}
 	if enrolment.Epoch == 0 {
 		return nil, fmt.Errorf("%w in %q: set learning.enabled and start it, or name its folder with --state-dir", ErrNotEnrolled, filepath.Dir(s.dir))

@@ -55,6 +55,10 @@ func (l *Learning) base() registry.Base {
 // Enrol begins the history, and tells the learner of the configuration. The state folder must be locked.
 func (l *Learning) Enrol() {
 	o := &l.options
+	if err := errors.Join(l.Registry.Recover(), eventlog.Recover(l.Registry.History())); errors.Is(err, disk.ErrDamaged) {
+		o.Log.Error("some of what learning has stored is lost, and it goes on without that; see `forewarn model status`", "error", err)
+		l.seen = registry.Version{}
+	}
 	if l.enrolled = true; o.Enabled {
 		l.history = eventlog.NewWriter(l.Registry.History(), cmp.Or(o.HistorySize, registry.DefaultHistorySize), o.MinFree)
 	}

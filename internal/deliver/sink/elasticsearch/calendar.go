@@ -53,7 +53,7 @@ func (c *Calendar) Keep(path string) error {
 }
 
 func load[T any](file disk.Record[T], into *T, log *slog.Logger) (err error) {
-	if *into, err = file.Load(); err == nil || errors.Is(err, fs.ErrPermission) {
+	if *into, err = file.Recover(); err == nil || errors.Is(err, fs.ErrPermission) {
 		return err
 	}
 	log.Error("a record of which index takes which day is damaged, and is begun afresh; "+
