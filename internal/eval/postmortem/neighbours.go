@@ -30,8 +30,8 @@ type echo struct {
 }
 
 type sighting struct {
-	node string
-	at   stamp.Time
+	node        string
+	at, counted stamp.Time // a node that never stops counts again every few minutes
 }
 
 func (e echoes) of(id phrase.ID) *echo {
@@ -53,12 +53,15 @@ func (e echoes) hear(id phrase.ID, node string, at stamp.Time) {
 	for len(p.recent) > 0 && at.Sub(p.recent[0].at).Abs() > together {
 		p.recent = p.recent[1:]
 	}
+	var counted stamp.Time
 	if i := slices.IndexFunc(p.recent, func(s sighting) bool { return s.node == node }); i >= 0 {
+		counted = p.recent[i].counted
 		p.recent = slices.Delete(p.recent, i, i+1)
-	} else {
-		p.sightings++
 	}
-	p.recent = append(p.recent[max(0, len(p.recent)+1-mostEchoes):], sighting{node, at})
+	if counted == 0 || at.Sub(counted) > 2*together {
+		p.sightings, counted = p.sightings+1, at
+	}
+	p.recent = append(p.recent[max(0, len(p.recent)+1-mostEchoes):], sighting{node, at, counted})
 }
 
 // join takes the run that the node's own line went into.

@@ -102,7 +102,7 @@ func (t *telling) unusualLines() bool {
 	var commonest *run
 	for _, r := range t.own.between(from, t.moment) {
 		if l := r.first[0]; l.label != catalog.Safe && l.running {
-			total += r.count
+			total, from = total+r.count, min(from, l.at) // a flood is counted from its start
 			if counts[l.kind] += r.count; commonest == nil || counts[l.kind] >= counts[commonest.last.kind] {
 				commonest = r
 			}

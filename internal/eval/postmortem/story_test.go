@@ -125,7 +125,7 @@ func TestLinesUnderANameThatIsLearnedLaterAreTheNodes(t *testing.T) {
 func TestNeighbours(t *testing.T) {
 	lines := []string{"00:00:00 c9-0c0s0n0 hello"}
 	for minute := range 600 {
-		lines = append(lines, fmt.Sprintf("%02d:%02d:01 c8-0c0s%dn0 common chatter", minute/60, minute%60, minute%16))
+		lines = append(lines, fmt.Sprintf("%02d:%02d:01 c8-0c0s%dn0 common chatter", minute/60, minute%60, minute%2))
 	}
 	expect(t, read(t, Options{Node: "c1-0c0s1n0"}, append(lines,
 		"10:00:05 c1-0c0s1n0 common chatter", "10:00:10 c5-0c0s0n0 voltage sagged", "10:00:11 c1-0c0s1n0 voltage sagged", "10:00:12 c1-0c0s1n1 voltage sagged",
