@@ -91,10 +91,10 @@ func printStatus(w io.Writer, answer []byte, steering *control.Steering) error {
 		printSilences(t, steering.Silences)
 	}
 	if len(s.Alerts) > 0 {
-		t.line("\nOPEN ALERT\tRISK\tFAILURE EXPECTED\tCLASS\tACTION\tDRAINED")
+		t.line("\nOPEN ALERT\tRISK NOW\tFAILURE EXPECTED\tCLASS\tACTION\tDRAINED")
 	}
 	for _, a := range s.Alerts {
-		t.line("%s\t%s\t%s\t%s\t%s\t%s", printable(a.Node), percent(a.Risk), fromNow(a.Expected, s.Clock), printable(string(a.Class)), printable(a.Action), yesOrNo(a.Drained))
+		t.line("%s\t%s\t%s\t%s\t%s\t%s", printable(a.Node), percent(a.RiskNow), fromNow(a.Expected, s.Clock), printable(string(a.Class)), printable(a.Action), yesOrNo(a.Drained))
 	}
 	if len(s.Declining) > 0 {
 		t.line("\nDECLINING\tRISK\tFAILURE EXPECTED\tDRAINED\tWHY")

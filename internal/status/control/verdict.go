@@ -52,7 +52,7 @@ func (o order) judge(body VerdictOrder) (r Receipt, err error) {
 
 func (o order) onAlert(body VerdictOrder) (v orders.Verdict, warning string, err error) {
 	overview := o.source.Overview()
-	alerts := slices.Concat(overview.Firing, overview.Ended)
+	alerts := slices.DeleteFunc(slices.Concat(overview.Firing, overview.Ended), func(a alert.Alert) bool { return a.Kind == alert.Declining })
 	var found *alert.Alert
 	if body.Alert == "" {
 		if found, err = pick(o, body, "imminent alert", alerts, func(a alert.Alert) (string, stamp.Time, stamp.Time) { return a.Node, a.Raised, a.Changed }); err != nil {

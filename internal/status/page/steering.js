@@ -8,7 +8,7 @@ const origins = { configuration: "in the configuration", scheduler: "reserved in
 
 let steering = { may_steer: false, verdicts: [] };
 let refresh = async () => {};
-let sending = false;
+const underWay = new Set();
 
 // A button carries its request, since the page keeps old elements through an update and a handler would go stale.
 function changeButton(words, method, path, body) {
@@ -21,7 +21,7 @@ const signed = ({ by, at, reason }) => [by && `by ${by}`, at && `at ${dateAndTim
 
 // verdictControls are for a row of a timeline. A second press withdraws the verdict.
 export function verdictControls(entry) {
-  const onAlert = entry.kind === "firing";
+  const onAlert = entry.kind === "firing" && !entry.declining; // only imminent alerts are scored
   if (!onAlert && entry.kind !== "failed") return null;
   const given = steering.verdicts.find((v) => (onAlert ? v.id === entry.alert_id
     : v.verdict === "planned" && v.nodes.includes(entry.node) && Date.parse(v.failure) === Date.parse(entry.time)));
@@ -47,7 +47,7 @@ function showActing({ acting, may_steer: maySteer }) {
     : !acting.configured ? "Nothing is set to drain nodes, signal jobs or change weights."
       : acting.dry_run ? "Acting is a dry run: it is only logged." : "Forewarn acts on its alerts.";
   const button = changeButton(acting.stopped ? "Resume acting" : "Stop acting", "POST", "acting", { stopped: !acting.stopped });
-  show(byId("acting"), [el("span", "", state), maySteer && (acting.configured || acting.stopped) && button]);
+  show(byId("acting"), [el("span", "", state), maySteer && button]);
 }
 
 function silenceRow(silence) {
@@ -78,15 +78,18 @@ export function showSteering(answer) {
   show(byId("changes"), changes.length ? changes.slice(0, mostListed).map(changeRow) : [el("li", "empty", "None.")]);
 }
 
+const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1).trim()}.`;
+
 // send reports whether the change was made. Its outcome stays in sight until it is dismissed or another follows.
-async function send({ method, path, body }) {
-  if (sending) return false;
-  sending = true;
-  const reply = await ask(path, method, body).catch((error) => ({ error: `Not done: ${error.message}` }));
-  byId("outcome-text").textContent = reply.error ?? [reply.done, reply.warning].filter(Boolean).join(" ");
+async function send(change) {
+  if (underWay.has(change)) return false;
+  underWay.add(change);
+  const { method, path, body } = JSON.parse(change);
+  const reply = await ask(path, method, body).catch((error) => ({ error: error.status ? error.message : `no answer came, so it may not have been done: ${error.message}` }));
+  byId("outcome-text").textContent = [reply.error, reply.done, reply.warning].filter(Boolean).map(sentence).join(" ");
   byId("outcome").className = reply.error ? "banner critical" : reply.warning ? "banner" : "banner done";
   await refresh();
-  sending = false;
+  underWay.delete(change);
   return !reply.error;
 }
 
@@ -94,9 +97,9 @@ async function send({ method, path, body }) {
 export function startSteering(afterChange) {
   refresh = afterChange;
   const { nodes, for: length, reason } = byId("silence").elements;
-  document.addEventListener("click", ({ target }) => {
+  document.addEventListener("click", ({ target, detail: clicks }) => {
     const { change, silence } = target.closest("button")?.dataset ?? {};
-    if (change) send(JSON.parse(change));
+    if (change && clicks < 2) send(change); // the second click of two would undo the first
     if (silence) {
       nodes.value = silence;
       nodes.focus();
@@ -106,7 +109,7 @@ export function startSteering(afterChange) {
     event.preventDefault();
     const patterns = nodes.value.match(/(?:\[[^\]]*\]|[^\s,])+/g) ?? []; // a comma within brackets is part of a range
     const body = { nodes: patterns, for: length.value.trim(), reason: reason.value.trim() };
-    if (await send({ method: "POST", path: "silences", body })) nodes.value = reason.value = "";
+    if (await send(JSON.stringify({ method: "POST", path: "silences", body }))) nodes.value = reason.value = "";
   });
   byId("dismiss").addEventListener("click", () => {
     byId("outcome").className = byId("outcome-text").textContent = "";
