@@ -59,6 +59,9 @@ func (j *Journal) Load(b *Board) error {
 
 // Add stores happenings that the board has just observed.
 func (j *Journal) Add(h Happenings, b *Board) error {
+	if len(h.Corrections) > remembered { // most are of failures that are forgotten
+		return j.rewrite(b)
+	}
 	line, err := appendLine(nil, h)
 	if err != nil {
 		return err
