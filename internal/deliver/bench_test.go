@@ -7,6 +7,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"forewarn/internal/deliver/document/documenttest"
 )
 
 func cpuTime(b *testing.B) time.Duration {
@@ -24,7 +26,7 @@ func startedOnFile(b *testing.B) *Delivery {
 func BenchmarkSpoolAndFile(b *testing.B) {
 	const events = 15_000
 	d, commit := startedOnFile(b), numbered(1, events)
-	b.SetBytes(int64(len(commit.Events.JSON)))
+	b.SetBytes(int64(len(documenttest.Unpack(commit.Events).JSON)))
 	before := cpuTime(b)
 	for b.Loop() {
 		check(b, appendAndCheckpoint(d, commit))

@@ -31,9 +31,10 @@ const probeInterval = time.Second
 
 // Commit is what Append stores together. Any part may be nil.
 type Commit struct {
-	Events, Alerts *document.Batch
-	Notices        []notify.Notice
-	State          []byte // what changed since the last commit or checkpoint
+	Events  *document.Packed
+	Alerts  *document.Batch
+	Notices []notify.Notice
+	State   []byte // what changed since the last commit or checkpoint
 }
 
 // ErrFull means that nothing was stored, and that the caller should try again later.

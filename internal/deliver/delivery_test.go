@@ -19,6 +19,7 @@ import (
 
 	"forewarn/internal/base/disk"
 	"forewarn/internal/deliver/document"
+	"forewarn/internal/deliver/document/documenttest"
 	"forewarn/internal/deliver/sink"
 	"forewarn/internal/deliver/sink/file"
 	"forewarn/parser/stamp"
@@ -46,7 +47,7 @@ func documents(kind string, commit, count int) *document.Batch {
 
 // numbered is a commit with one alert, whose state is its number.
 func numbered(n, events int) Commit {
-	return Commit{Alerts: documents("alert", n, 1), Events: documents("event", n, events), State: fmt.Append(nil, n)}
+	return Commit{Alerts: documents("alert", n, 1), Events: documenttest.Pack(documents("event", n, events)), State: fmt.Append(nil, n)}
 }
 
 func fileSink(path string) Sink { return Sink{File: &file.Settings{Path: path}} }
@@ -68,7 +69,7 @@ func wantOnce(t *testing.T, text []byte, last, events int) {
 	}
 	for n := 1; n <= last; n++ {
 		commit := numbered(n, events)
-		for line := range bytes.Lines(append(commit.Alerts.JSON, commit.Events.JSON...)) {
+		for line := range bytes.Lines(append(commit.Alerts.JSON, documents("event", n, events).JSON...)) {
 			if counts[string(line)] != 1 {
 				t.Fatalf("%.100s is there %d times", line, counts[string(line)])
 			}

@@ -13,6 +13,7 @@ import (
 	"testing/synctest"
 
 	"forewarn/internal/deliver/document"
+	"forewarn/internal/deliver/document/documenttest"
 	"forewarn/internal/deliver/sink"
 	"forewarn/internal/respond/notify"
 )
@@ -85,7 +86,7 @@ func TestASpoolOfFormat1OpensWhole(t *testing.T) {
 	var want [2]recording
 	for _, n := range []int{2, 3, 4, 6, 7} {
 		want[0].add(withNotice(n).Alerts)
-		want[1].add(withNotice(n).Events)
+		want[1].add(documenttest.Unpack(withNotice(n).Events))
 	}
 	if !reflect.DeepEqual(delivered[0].got, want[0].got) || !reflect.DeepEqual(delivered[1].got, want[1].got) {
 		t.Errorf("the sink got\n%s%s", delivered[0].got.JSON, delivered[1].got.JSON)

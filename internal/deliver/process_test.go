@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"forewarn/internal/base/disk"
+	"forewarn/internal/deliver/document/documenttest"
 	"forewarn/internal/deliver/sink/elasticsearch"
 	"forewarn/test/testenv"
 )
@@ -214,7 +215,7 @@ func TestAPipeThatNobodyReadsHoldsUpNeitherAlertsNorClose(t *testing.T) {
 	check(t, err)
 	defer pipe.Close()
 	d := started(t, dir, Settings{DrainTimeout: time.Millisecond, Sinks: []Sink{fileSink(path)}})
-	check(t, d.Append(Commit{Events: documents("event", 1, 20_000)}))
+	check(t, d.Append(Commit{Events: documenttest.Pack(documents("event", 1, 20_000))}))
 	lines := bufio.NewScanner(pipe)
 	lines.Scan()
 	check(t, d.Append(Commit{Alerts: documents("alert", 2, 1)}))

@@ -60,7 +60,8 @@ func TestAnOutageOfTheStoreLosesNothing(t *testing.T) {
 
 func withBadDocument(n int) Commit {
 	commit := numbered(n, 4)
-	commit.Events.Add(document.ID{byte(n)}, commit.Events.Entries[0].Time, []byte(`{"forewarn":{"risk":"high"}}`+"\n"))
+	commit.Events.Begin(&document.ID{byte(n)}, commit.Alerts.Entries[0].Time)
+	commit.Events.Text = append(commit.Events.Text, `,"forewarn":{"risk":"high"}}`+"\n"...)
 	return commit
 }
 
@@ -110,7 +111,7 @@ func TestWhatForwardCannotCarryIsADeadLetter(t *testing.T) {
 	d := started(t, dir, Settings{Sinks: []Sink{{Forward: &forward.ClientSettings{Address: "unix:" + dir + "/unused"}}}})
 	batch := new(document.Batch)
 	batch.Add(document.ID{1}, 1, []byte(`{"message":"`+strings.Repeat("x", 7_000_000)+`"}`+"\n"))
-	check(t, errors.Join(d.Append(Commit{Events: batch}), d.Close(t.Context())))
+	check(t, errors.Join(d.Append(Commit{Alerts: batch}), d.Close(t.Context())))
 	if letters := read(t, dir+"/dead-letters.jsonl"); !bytes.Contains(letters, bytes.TrimSpace(batch.JSON)) || !drained(d.Stats().Sinks[0]) {
 		t.Errorf("letters: %.200s; stats: %+v", letters, d.Stats())
 	}
@@ -124,7 +125,8 @@ func TestABlockedOldIndexNeedsNoDeadLetters(t *testing.T) {
 	d := started(t, t.TempDir(), settings)
 	for n := range 3 {
 		commit := numbered(n+1, 4)
-		commit.Events.Add(document.ID{byte(n + 1)}, stamp.Of(old), []byte(`{"message":"late"}`+"\n"))
+		commit.Events.Begin(&document.ID{byte(n + 1)}, stamp.Of(old))
+		commit.Events.Text = append(commit.Events.Text, `,"message":"late"}`+"\n"...)
 		check(t, d.Append(commit))
 		await(t, d, drained)
 	}
@@ -141,7 +143,7 @@ func TestMoreURLsKeepTheBacklogAndTheDeadLetters(t *testing.T) {
 		dir, settings := t.TempDir(), Settings{Sinks: []Sink{{Elasticsearch: &elasticsearch.Settings{URL: dead, Index: index}}}}
 		d := started(t, dir, settings)
 		check(t, errors.Join(d.Append(numbered(1, 9)), d.Close(t.Context())))
-		rejected := numbered(2, 1).Events
+		rejected := documents("event", 2, 1)
 		letter := lettersFor(d.Stats().Sinks[0].Name, rejected, []sink.Rejection{{ID: rejected.Entries[0].ID}})
 		check(t, os.WriteFile(filepath.Join(dir, "dead-letters.jsonl"), letter, 0o600))
 

@@ -78,7 +78,7 @@ func (s *Service) store(records []parser.Record, ids []document.ID, enrich func(
 
 func (s *Service) encode(records []parser.Record, ids []document.ID, out *pipeline.Output) {
 	s.events.Reset()
-	s.enricher.encoder.Events(&s.events, records, ids, out)
+	s.enricher.encoder.Pack(&s.events, records, ids, out)
 }
 
 // salvage encodes records without the pipeline, after a panic.
@@ -125,7 +125,7 @@ func (s *Service) finishCommit() error {
 }
 
 // appendWith stores the alerts and notices in hand, with the rest of a commit.
-func (s *Service) appendWith(events *document.Batch, state []byte) error {
+func (s *Service) appendWith(events *document.Packed, state []byte) error {
 	err := s.delivery.Append(deliver.Commit{Events: events, Alerts: &s.alerts, Notices: s.notices, State: state})
 	if err == nil {
 		s.alerts.Reset()

@@ -109,6 +109,10 @@ func (s *Service) catchUp() {
 	if s.pending && s.delivery.Stats().Full == nil {
 		_ = s.finishCommit() // the delivery logs why not
 	}
+	// The disk may be under min_free with commits that only a checkpoint frees.
+	if !s.pending && s.delivery.Stats().Full != nil && s.delivery.CheckpointDue() {
+		s.checkpoint()
+	}
 	s.warn()
 	now := s.now()
 	if s.memory.Awaits() && now.Sub(s.heldBack) > awaitTime && now.Sub(s.opened) > awaitTime {

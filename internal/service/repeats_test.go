@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"forewarn/internal/deliver/document"
+	"forewarn/internal/deliver/document/documenttest"
 )
 
 func TestARetriedOrReplayedChunkIsStoredOnce(t *testing.T) {
@@ -46,7 +47,7 @@ func TestIDsComeFromTheInputAlone(t *testing.T) {
 		s := newSite(t).open()
 		for _, chunk := range chunks {
 			s.ingest(chunk)
-			for _, entry := range s.events.Entries {
+			for _, entry := range documenttest.Unpack(&s.events).Entries {
 				ids = append(ids, entry.ID)
 			}
 		}
@@ -185,7 +186,7 @@ func TestEqualLinesThatAreNewAreKeptWhateverTheirOffsets(t *testing.T) {
 			s, ids := newSite(t).open(), map[document.ID]bool{}
 			for _, chunk := range [][]byte{restarted(1, test.file, 0, 0, test.from), restarted(2, test.file, test.start, test.from, len(test.file))} {
 				s.ingest(chunk)
-				for _, entry := range s.events.Entries {
+				for _, entry := range documenttest.Unpack(&s.events).Entries {
 					ids[entry.ID] = true
 				}
 				s.crash()

@@ -61,7 +61,7 @@ type Service struct {
 	controls atomic.Pointer[Controls]
 
 	// The commit in hand. It is pending from when the pipeline has seen its lines until the spool has taken it.
-	events  document.Batch
+	events  document.Packed
 	state   []byte
 	pending bool
 

@@ -12,6 +12,47 @@ const ones = 0x0101010101010101
 
 // AppendString appends s as a JSON string. Invalid UTF-8 becomes U+FFFD.
 func AppendString(dst []byte, s string) []byte {
+	if size := len(dst) + len(s) + 2; size <= cap(dst) && copyIfPlain(dst[len(dst)+1:size], s) {
+		quoted := dst[:size]
+		quoted[len(dst)], quoted[size-1] = '"', '"'
+		return quoted
+	}
+	return appendEscaped(dst, s)
+}
+
+// copyIfPlain copies and tests s in one pass. It reports whether s needs no escape.
+func copyIfPlain(dst []byte, s string) bool {
+	if len(s) < 8 {
+		for i := range len(s) {
+			if dst[i] = s[i]; !isPlain(s[i]) {
+				return false
+			}
+		}
+		return true
+	}
+	var found uint64
+	last := len(s) - 8
+	for i := 0; i < last; i += 8 {
+		word := wordAt(s, i)
+		binary.LittleEndian.PutUint64(dst[i:i+8], word)
+		found |= escapesIn(word)
+	}
+	word := wordAt(s, last)
+	binary.LittleEndian.PutUint64(dst[last:], word)
+	return found|escapesIn(word) == 0
+}
+
+func wordAt(s string, i int) uint64 { return binary.LittleEndian.Uint64([]byte(s[i : i+8])) }
+
+// isPlain reports whether c is printable ASCII that needs no escape.
+func isPlain(c byte) bool { return c >= ' ' && c < utf8.RuneSelf && c != '"' && c != '\\' }
+
+// escapesIn is 0 if each of eight bytes is plain.
+func escapesIn(word uint64) uint64 {
+	return (word | (word - ' '*ones) | ((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones)) & (0x80 * ones)
+}
+
+func appendEscaped(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	for {
 		plain := plainPrefix(s)
@@ -32,20 +73,13 @@ func AppendString(dst []byte, s string) []byte {
 	}
 }
 
-// plainPrefix returns how many leading bytes of s are printable ASCII that needs no escape. It tests eight at a time.
+// plainPrefix returns how many leading bytes of s are plain.
 func plainPrefix(s string) int {
-	isPlain := func(eight string) bool {
-		word := binary.LittleEndian.Uint64([]byte(eight))
-		return (word|(word-' '*ones)|((word^'"'*ones)-ones)|((word^'\\'*ones)-ones))&(0x80*ones) == 0
-	}
 	i := 0
-	for i+8 <= len(s) && isPlain(s[i:i+8]) {
+	for i+8 <= len(s) && escapesIn(wordAt(s, i)) == 0 {
 		i += 8
 	}
-	if i+8 > len(s) && len(s) >= 8 && isPlain(s[len(s)-8:]) {
-		return len(s)
-	}
-	for i < len(s) && s[i] >= ' ' && s[i] < utf8.RuneSelf && s[i] != '"' && s[i] != '\\' {
+	for i < len(s) && isPlain(s[i]) {
 		i++
 	}
 	return i

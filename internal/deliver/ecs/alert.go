@@ -23,17 +23,17 @@ func (e *Encoder) Alerts(dst *document.Batch, out *pipeline.Output) {
 }
 
 func (e *Encoder) appendAlert(b []byte, a *alert.Alert) []byte {
-	b = e.clock.append(append(b, `{"@timestamp":`...), a.Changed)
+	b = e.clock.Append(append(b, `{"@timestamp":`...), a.Changed)
 	b = document.AppendString(append(b, versionMember+`,"event":{"kind":"alert"},"host":{"name":`...), a.Node)
 	b = document.AppendString(append(b, `},"message":`...), a.Sentence())
-	b = appendProbability(append(b, `,"forewarn":{"risk":`...), a.Prediction.Risk)
+	b = appendRisk(b, a.Prediction.Risk)
 	b = appendOutlook(b, a.Prediction, a.LeadClass)
 	at, _ := nodename.Locate(a.Node)
 	b = appendLocation(b, at, a.NID)
 	b = document.AppendString(append(b, `,"alert":{"id":`...), a.ID)
 	b = document.AppendString(append(b, `,"kind":`...), string(cmp.Or(a.Kind, alert.Imminent)))
 	b = document.AppendString(append(b, `,"state":`...), string(a.State))
-	b = append(e.clock.append(append(b, `,"raised":`...), a.Raised), '}')
+	b = append(e.clock.Append(append(b, `,"raised":`...), a.Raised), '}')
 	b = document.AppendString(append(b, `,"action":`...), a.Action)
 	if a.Cause.Part != "" {
 		b = document.AppendString(append(b, `,"part":`...), a.Cause.Part)
@@ -55,10 +55,10 @@ func (e *Encoder) appendAlert(b []byte, a *alert.Alert) []byte {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = e.clock.append(append(b, `{"time":`...), line.Time)
+		b = e.clock.Append(append(b, `{"time":`...), line.Time)
 		b = document.AppendString(append(b, `,"message":`...), line.Message)
 		b = appendInt(append(b, `,"count":`...), line.Count)
 		b = append(appendProbability(append(b, `,"contribution":`...), line.Contribution), '}')
 	}
-	return append(appendModel(append(b, ']'), a.Model, a.Starter), "}}\n"...)
+	return append(appendModel(append(b, ']'), a.Model, a.Starter), documentEnd...)
 }

@@ -20,7 +20,7 @@ func (e *Encoder) appendNotice(b []byte, event *pipeline.Event) []byte {
 	})
 	return appendList(b, "correction", event.Corrections, func(b []byte, change life.Change) []byte {
 		b = e.appendFailure(append(b, '{'), cmp.Or(change.Now, change.Was))
-		b = e.clock.append(append(b, `,"reported_time":`...), change.Was.Time)
+		b = e.clock.Append(append(b, `,"reported_time":`...), change.Was.Time)
 		return append(strconv.AppendBool(append(b, `,"withdrawn":`...), change.Now == nil), '}')
 	})
 }
@@ -40,9 +40,9 @@ func appendList[T any](b []byte, key string, items []T, appendItem func([]byte, 
 func (e *Encoder) appendFailure(b []byte, failure *life.Failure) []byte {
 	b = document.AppendString(append(b, `"node":`...), failure.Node)
 	b = document.AppendString(append(b, `,"class":`...), string(failure.Class))
-	b = e.clock.append(append(b, `,"time":`...), failure.Time)
+	b = e.clock.Append(append(b, `,"time":`...), failure.Time)
 	if failure.LastSign != 0 {
-		b = e.clock.append(append(b, `,"last_sign_of_life":`...), failure.LastSign)
+		b = e.clock.Append(append(b, `,"last_sign_of_life":`...), failure.LastSign)
 	}
 	b = strconv.AppendBool(append(b, `,"unusable":`...), failure.Unusable)
 	return strconv.AppendBool(append(b, `,"possibly_operator":`...), failure.Operator)

@@ -4,41 +4,11 @@ import (
 	"encoding/binary"
 	"math"
 	"strconv"
-	"time"
-
-	"forewarn/parser/stamp"
 )
 
 // ones has a 1 in each byte, for work on eight bytes at once.
 const ones = 0x0101010101010101
 
-// clock prints times. Lines come in order, so it keeps the text of the date.
-type clock struct {
-	day  stamp.Time
-	date []byte
-}
-
-// The times that RFC 3339 can spell.
-const (
-	microsPerDay            = 86400e6
-	earliestTime stamp.Time = -719162 * microsPerDay
-	latestTime   stamp.Time = 2932897*microsPerDay - 1
-)
-
-func (c *clock) append(dst []byte, t stamp.Time) []byte {
-	t = min(max(t, earliestTime), latestTime)
-	if c.date == nil || t < c.day || t >= c.day+microsPerDay {
-		midnight := t.UTC().Truncate(24 * time.Hour)
-		c.day, c.date = stamp.Of(midnight), midnight.AppendFormat(c.date[:0], `"2006-01-02T`)
-	}
-	seconds, micros := uint32((t-c.day)/1e6), uint32((t-c.day)%1e6)
-	h, m, s, a, b, d := seconds/3600, seconds/60%60, seconds%60, micros/1e4, micros/100%100, micros%100
-	return append(append(dst, c.date...),
-		tens(h), units(h), ':', tens(m), units(m), ':', tens(s), units(s), '.',
-		tens(a), units(a), tens(b), units(b), tens(d), units(d), 'Z', '"')
-}
-
-func tens(n uint32) byte  { return '0' + byte(n/10) }
 func units(n uint32) byte { return '0' + byte(n%10) }
 
 // appendInt is quickest for the single digits of most locations.
@@ -65,12 +35,14 @@ func appendHex(dst []byte, n uint32) []byte {
 // appendProbability prints a number from 0 to 1 with four decimals. There is always a point,
 // so that an index without our template still maps the field as a float.
 func appendProbability(dst []byte, share float32) []byte {
-	n := uint32(share*1e4 + 0.5)
+	n := tenThousandths(share)
 	if n == 0 {
 		return append(dst, "0.0"...)
 	}
 	return append(dst, units(n/1e4), '.', units(n/1000), units(n/100), units(n/10), units(n))
 }
+
+func tenThousandths(share float32) uint32 { return uint32(share*1e4 + 0.5) }
 
 // appendSeconds prints a duration with one decimal.
 func appendSeconds(dst []byte, seconds float32) []byte {

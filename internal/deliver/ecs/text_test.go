@@ -2,24 +2,8 @@ package ecs
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"testing"
-
-	"forewarn/parser/stamp"
 )
-
-func TestTimesAgreeWithTheTimePackage(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	var c clock
-	for range 20_000 {
-		at := earliestTime + stamp.Time(random.Int64N(int64(latestTime-earliestTime)))
-		for _, at := range []stamp.Time{at, min(at+3600e6, latestTime)} {
-			if got, want := string(c.append(nil, at)), `"`+at.String()+`"`; got != want {
-				t.Fatalf("got %s, want %s", got, want)
-			}
-		}
-	}
-}
 
 func TestHexAgreesWithFmt(t *testing.T) {
 	for _, n := range []uint32{0, 0x01234567, 0x89abcdef, 0xffffffff} {

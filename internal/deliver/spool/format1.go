@@ -6,7 +6,7 @@ import (
 	"forewarn/internal/deliver/document"
 )
 
-// Format 1 had no lane for notices: they lay among the alerts. It padded each frame to whole blocks.
+// Format 1 had no lane for notices: they lay among the alerts. It did not pack events, and it padded each frame to whole blocks.
 // Its frames are converted as they are read, and never
 // rewritten, so an upgrade needs no free space, cannot be left half done, and keeps every cursor and the checkpoint valid.
 const (
@@ -36,7 +36,7 @@ func (h header) extract(lane Lane, data []byte) (ours []byte, documents uint32) 
 		return data, documents
 	}
 	var mixed, kept document.Batch
-	mixed.Entries, mixed.JSON = decodeEntries(nil, data, documents, 0)
+	decodeBatch(&mixed, data, documents)
 	for entry, line := range mixed.All() {
 		if bytes.HasPrefix(line, []byte(format1Notice)) == (lane == Notices) {
 			kept.Add(entry.ID, entry.Time, line)

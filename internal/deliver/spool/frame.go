@@ -12,7 +12,7 @@ import (
 	"forewarn/parser/stamp"
 )
 
-// A frame is a header, the header's checksum and a section for each lane. A section of documents is their entries, then
+// A frame is a header, the header's checksum and a section for each lane. Events are packed. Other documents are their entries, then
 // their JSON. Frames begin at multiples of frameAlignment, which is where a reader looks for the next one after damage.
 const (
 	blockSize      = 4096 // of direct I/O
@@ -84,20 +84,20 @@ func (h header) frameSize() int64 {
 
 func roundUp(size, unit int64) int64 { return (size + unit - 1) / unit * unit }
 
-func (c Commit) batches() []*document.Batch {
-	return []*document.Batch{Alerts: c.Alerts, Events: c.Events, Notices: c.Notices}
-}
-
 // measure returns a commit's header, without position and checksums.
 func measure(commit Commit) (header, error) {
 	var h header
-	total := len(commit.State)
-	h.Sections[stateLane].Size = uint32(total)
-	for lane, batch := range commit.batches() {
+	var total int
+	note := func(lane Lane, size, documents int) {
+		h.Sections[lane], total = section{Size: uint32(size), Documents: uint32(documents)}, total+size
+	}
+	note(stateLane, len(commit.State), 0)
+	if commit.Events != nil {
+		note(Events, commit.Events.Size(), commit.Events.Len())
+	}
+	for lane, batch := range [...]*document.Batch{Alerts: commit.Alerts, Notices: commit.Notices} {
 		if batch != nil {
-			size := len(batch.Entries)*entrySize + len(batch.JSON)
-			h.Sections[lane] = section{Size: uint32(size), Documents: uint32(len(batch.Entries))}
-			total += size
+			note(Lane(lane), len(batch.Entries)*entrySize+len(batch.JSON), len(batch.Entries))
 		}
 	}
 	if disk.Size(total) > maxFrameSize {
@@ -107,13 +107,11 @@ func measure(commit Commit) (header, error) {
 }
 
 func encode(frame []byte, h header, commit Commit) {
-	body := frame[:headerSize]
-	for _, batch := range commit.batches() {
-		if batch != nil {
-			body = appendBatch(body, batch)
-		}
+	body := appendBatch(frame[:headerSize], commit.Alerts)
+	if commit.Events != nil {
+		body = commit.Events.AppendTo(body)
 	}
-	body = append(body, commit.State...)
+	body = append(appendBatch(body, commit.Notices), commit.State...)
 	clear(frame[len(body):])
 
 	head := binary.LittleEndian.AppendUint64(frame[:0], uint64(h.At))
@@ -136,6 +134,9 @@ func decodeHeader(record []byte, at Position) (h header, ok bool) {
 }
 
 func appendBatch(data []byte, batch *document.Batch) []byte {
+	if batch == nil {
+		return data
+	}
 	for i := range batch.Entries {
 		entry := &batch.Entries[i]
 		data = append(data, entry.ID[:]...)
@@ -145,17 +146,17 @@ func appendBatch(data []byte, batch *document.Batch) []byte {
 	return append(data, batch.JSON...)
 }
 
-// decodeEntries appends a section's entries, moved on by shift bytes, and returns its JSON.
-func decodeEntries(entries []document.Entry, data []byte, documents uint32, shift int) ([]document.Entry, []byte) {
+// decodeBatch appends what appendBatch wrote.
+func decodeBatch(dst *document.Batch, data []byte, documents uint32) {
 	for range documents {
-		entries = append(entries, document.Entry{
+		dst.Entries = append(dst.Entries, document.Entry{
 			ID:   document.ID(data),
 			Time: stamp.Time(binary.LittleEndian.Uint64(data[16:])),
-			End:  int(binary.LittleEndian.Uint32(data[24:])) + shift,
+			End:  int(binary.LittleEndian.Uint32(data[24:])) + len(dst.JSON),
 		})
 		data = data[entrySize:]
 	}
-	return entries, data
+	dst.JSON = append(dst.JSON, data...)
 }
 
 // aligned returns size bytes that start on a block boundary in memory, as direct I/O requires. It reuses buffer if

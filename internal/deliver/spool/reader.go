@@ -14,8 +14,9 @@ type Reader struct {
 	at       Position
 	view     window
 	borrowed *writtenFrame // the last section is in it, or else in view
+	frame    header        // of the last section
 	batch    document.Batch
-	joined   []byte // the JSON of a batch that spans frames
+	unpacker document.Unpacker
 }
 
 // NewReader reads a lane from a saved position on.
@@ -42,23 +43,26 @@ func (r *Reader) giveBack() {
 // Next joins whole commits until it has at least size bytes or reaches the end, where the batch may be empty.
 // The batch is valid until the next call. After an error the reader is of no further use.
 func (r *Reader) Next(size int) (*document.Batch, error) {
-	r.batch.Entries, r.joined = r.batch.Entries[:0], r.joined[:0]
-	for len(r.joined) < size {
+	r.batch.Reset()
+	defer r.giveBack()
+	for len(r.batch.JSON) < size {
 		data, documents, err := r.nextSection()
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
+		case data == nil:
+			return &r.batch, nil
+		case r.lane != Events || r.frame.format1:
+			decodeBatch(&r.batch, data, documents)
+		case !r.unpacker.UnpackStored(&r.batch, data):
+			r.skipSection(Events)
 		}
-		if data == nil {
-			break
-		}
-		r.batch.Entries, r.batch.JSON = decodeEntries(r.batch.Entries, data, documents, len(r.joined))
-		if len(r.joined) == 0 && (len(r.batch.JSON) >= size || r.borrowed != nil) {
-			return &r.batch, nil // a large commit needs no copy, nor does the latest
-		}
-		r.joined = append(r.joined, r.batch.JSON...)
 	}
-	r.batch.JSON = r.joined
 	return &r.batch, nil
+}
+
+func (r *Reader) skipSection(lane Lane) {
+	r.spool.reportSkipped(r.frame.At+Position(r.frame.start(lane)), r.frame.Sections[lane].describe())
 }
 
 // nextSection returns the lane's next section that has anything in it, or nil at the end.
@@ -73,9 +77,9 @@ func (r *Reader) nextSection() (data []byte, documents uint32, err error) {
 			return nil, 0, nil
 		}
 		if r.borrowed = r.spool.borrow(from); r.borrowed != nil {
-			h := r.borrowed.header
-			if r.at += Position(h.frameSize()); h.Sections[r.lane].Size > 0 {
-				return r.borrowed.section(r.lane), h.Sections[r.lane].Documents, nil
+			r.frame = r.borrowed.header
+			if r.at += Position(r.frame.frameSize()); r.frame.Sections[r.lane].Size > 0 {
+				return r.borrowed.section(r.lane), r.frame.Sections[r.lane].Documents, nil
 			}
 			continue
 		}
@@ -96,9 +100,9 @@ func (r *Reader) nextSection() (data []byte, documents uint32, err error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		r.at = h.At + Position(h.frameSize())
+		r.frame, r.at = h, h.At+Position(h.frameSize())
 		if !intact {
-			r.spool.reportSkipped(h.At+Position(h.start(home)), h.Sections[home].describe())
+			r.skipSection(home)
 		} else if data, documents := h.extract(r.lane, data); data != nil {
 			return data, documents, nil
 		}

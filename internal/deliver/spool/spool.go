@@ -43,8 +43,9 @@ type Options struct {
 
 // Commit is what is stored together. Any part may be nil.
 type Commit struct {
-	Events, Alerts, Notices *document.Batch
-	State                   []byte // opaque: what changed since the last commit or checkpoint
+	Events          *document.Packed
+	Alerts, Notices *document.Batch
+	State           []byte // opaque: what changed since the last commit or checkpoint
 }
 
 // Spool is safe for concurrent use.

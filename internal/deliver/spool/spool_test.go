@@ -15,6 +15,7 @@ import (
 
 	"forewarn/internal/base/disk"
 	"forewarn/internal/deliver/document"
+	"forewarn/internal/deliver/document/documenttest"
 	"forewarn/parser/stamp"
 )
 
@@ -39,9 +40,10 @@ func mustOpen(t *testing.T, dir string, consumers ...string) *Spool {
 
 // numbered is a commit of over a block whose parts all carry its number.
 func numbered(n int) Commit {
-	commit := Commit{Events: new(document.Batch), Alerts: new(document.Batch), State: []byte{byte(n)}}
+	commit := Commit{Events: new(document.Packed), Alerts: new(document.Batch), State: []byte{byte(n)}}
 	commit.Alerts.Add(document.ID{byte(n)}, stamp.Time(n), fmt.Appendf(nil, "%d\n", n))
-	commit.Events.Add(document.ID{byte(n)}, stamp.Time(n), fmt.Appendf(nil, "%d%5000s\n", n, ""))
+	commit.Events.Begin(&document.ID{byte(n)}, stamp.Time(n))
+	commit.Events.Text = fmt.Appendf(commit.Events.Text, "%d%5000s\n", n, "")
 	return commit
 }
 
@@ -64,6 +66,7 @@ func unread(t *testing.T, cursor *Cursor, lane Lane) (numbers []int, end Positio
 			return numbers, reader.Position()
 		}
 		for entry, line := range batch.All() {
+			line = bytes.TrimPrefix(line, fmt.Appendf(nil, `{"@timestamp":"%v"`, entry.Time))
 			if n := int(entry.Time); entry.ID[0] != byte(n) || string(bytes.TrimSpace(line)) != fmt.Sprint(n) {
 				t.Fatalf("entry %v has the line %.20q", entry, line)
 			}
@@ -144,7 +147,7 @@ func TestTheLatestCommitIsReadFromMemoryAndOutlastsTheNext(t *testing.T) {
 	batch, err := reader.Next(1)
 	check(t, err)
 	fill(t, s, 2, 3)
-	if !bytes.Equal(batch.JSON, numbered(1).Events.JSON) {
+	if !bytes.Equal(batch.JSON, documenttest.Unpack(numbered(1).Events).JSON) {
 		t.Errorf("the batch in hand is %.20q", batch.JSON)
 	}
 }
