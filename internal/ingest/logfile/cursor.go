@@ -9,16 +9,27 @@ import (
 	"forewarn/parser/stamp"
 )
 
-// cursor is the merge's place in one stream. Its clock, which places the current line among those of
+// feed gives the records of an input or a group. The last block has an err.
+type feed interface {
+	next(context.Context) (*block, error)
+	release(*block)
+	close()
+}
+
+// cursor is the merge's place in one feed. Its clock, which places the current line among those of
 // other files, follows the lines' times but passes over wild ones.
 type cursor struct {
-	*stream
-	blocks []*block // the current one, then any fetched to look ahead
-	index  int
-	clock  stamp.Time
-	dated  bool          // some line has had a time of its own
-	behind clock.Dissent // of dated lines that were far behind the clock
-	warned bool
+	feed             // nil until its first line is due
+	in      *input   // of the current line
+	members []*input // of a group
+	warn    func(string)
+	ended   bool
+	blocks  []*block // the current one, then any fetched to look ahead
+	index   int
+	clock   stamp.Time
+	dated   bool          // some line has had a time of its own
+	behind  clock.Dissent // of dated lines that were far behind the clock
+	warned  bool
 }
 
 func isDated(rec *parser.Record) bool { return !rec.Undated && rec.Format != parser.Unparsed }
@@ -26,13 +37,18 @@ func isDated(rec *parser.Record) bool { return !rec.Undated && rec.Format != par
 func (c *cursor) fetch(ctx context.Context) error {
 	b, err := c.next(ctx)
 	if err == nil {
-		c.blocks = append(c.blocks, b)
+		c.blocks, c.ended = append(c.blocks, b), b.err != nil
 	}
 	return err
 }
 
 // place sets the clock for rec, the current record.
 func (c *cursor) place(ctx context.Context, rec *parser.Record) error {
+	if c.members != nil {
+		from := c.blocks[0].placements[c.index]
+		c.clock, c.in = from.clock, from.in
+		return nil
+	}
 	if !c.dated && c.in.pipe != nil {
 		c.startLiveClock(rec)
 	}
@@ -70,7 +86,7 @@ func (c *cursor) startLiveClock(current *parser.Record) {
 // goBack follows a log into disorder that its outline did not show.
 func (c *cursor) goBack(t stamp.Time) {
 	if !c.warned {
-		c.reading.Warn(fmt.Sprintf("%s goes back in time from %s to %s, and those lines are read out of order; give each log as a file of its own, or sort it first",
+		c.warn(fmt.Sprintf("%s goes back in time from %s to %s, and those lines are read out of order; give each log as a file of its own, or sort it first",
 			c.in.name, c.clock, t))
 	}
 	c.clock, c.warned = t, true

@@ -7,10 +7,11 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -32,6 +33,7 @@ const sniffSize = 4096
 type compression struct {
 	magic string
 	large bool // its decoder holds megabytes
+	slow  bool // unpacking costs more than all the rest of reading
 	open  func(io.Reader) (io.Reader, error)
 }
 
@@ -41,14 +43,37 @@ func compressionOf(head []byte) *compression {
 		{magic: "\x1f\x8b", open: func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }},
 		{magic: "\x28\xb5\x2f\xfd", large: true, open: openZstd},
 		{magic: "\x50\x2a\x4d\x18", large: true, open: openZstd}, // pzstd starts with a skippable frame
-		{magic: "\xfd7zXZ\x00", large: true, open: func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }},
-		{magic: "BZh", large: true, open: func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }},
+		{magic: "\xfd7zXZ\x00", large: true, slow: true, open: openXZ},
+		{magic: "BZh", large: true, slow: true, open: func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }},
 	} {
 		if bytes.HasPrefix(head, []byte(c.magic)) {
 			return &c
 		}
 	}
 	return nil
+}
+
+// idleXZ holds decoders that have reached their end. A new one clears a dictionary of megabytes, however short the file.
+var idleXZ sync.Pool
+
+type xzText struct{ decoder *xz.Reader }
+
+func openXZ(r io.Reader) (io.Reader, error) {
+	if decoder, ok := idleXZ.Get().(*xz.Reader); ok {
+		return xzText{decoder}, decoder.Reset(r)
+	}
+	const largestDictionary = 1536 << 20 // that xz writes
+	decoder, err := xz.NewReader(r, largestDictionary)
+	return xzText{decoder}, err
+}
+
+// Read must not be called again after an error.
+func (x xzText) Read(p []byte) (int, error) {
+	n, err := x.decoder.Read(p)
+	if errors.Is(err, io.EOF) {
+		idleXZ.Put(x.decoder)
+	}
+	return n, err
 }
 
 // text is a log as lines of UTF-8 or of single bytes.

@@ -86,17 +86,8 @@ type documentSorter struct {
 	headers headerCount
 }
 
-// sortDocuments stores the lines of an index, or of a file of JSON, as sorted runs. It leaves any other file alone.
-func (r *reading) sortDocuments(ctx context.Context, in *input, p *parser.Parser) error {
-	stored := &storedBytes{reading: r, in: in}
-	defer stored.close()
-	var t text
-	if in.index == nil {
-		var err error
-		if t, err = decode(stored, sniffSize); err != nil || !isJSON(t, p) {
-			return err
-		}
-	}
+// sortDocuments stores the lines of an index, or of a file of JSON, as sorted runs.
+func (r *reading) sortDocuments(ctx context.Context, in *input, p *parser.Parser, t text, stored *storedBytes) error {
 	in.documents = true
 	s := &documentSorter{sorter: sorter{scratch: &r.scratch}, lineFinder: r.newLineFinder(), recorder: recorder{in: in}, parser: p}
 	var err error

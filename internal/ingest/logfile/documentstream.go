@@ -61,8 +61,8 @@ func sortedLines(runs *bufio.Reader) packedLines {
 func (s *stream) produceDocuments(ctx context.Context, next packedLines) {
 	const usualLine = 1 << 10
 	r, records := s.reading, recorder{in: s.in}
-	parsed := make(chan struct{})
-	close(parsed)
+	done := &parsing{parsed: make(chan struct{})}
+	close(done.parsed)
 	for err := error(nil); err == nil; {
 		size := r.blockSize()
 		if s.in.pipe != nil {
@@ -74,7 +74,7 @@ func (s *stream) produceDocuments(ctx context.Context, next packedLines) {
 		}
 		b, _ := r.blocks.Get().(*block)
 		old := b.records
-		*b = block{records: old[:0], parsed: parsed, err: err}
+		*b = block{records: old[:0], parsing: done, err: err}
 		if s.in.pipe != nil {
 			records.last = stamp.Of(time.Now())
 		} else {

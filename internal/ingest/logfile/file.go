@@ -23,7 +23,9 @@ func (s *storedBytes) Read(p []byte) (int, error) {
 		return s.in.pipe.Read(p)
 	}
 	n, err := s.ReadAt(p, s.offset)
-	s.offset += int64(n)
+	if s.offset += int64(n); n > 0 && errors.Is(err, io.EOF) {
+		err = nil // given both at once, the xz decoder would leave out the file's last streams
+	}
 	return n, err
 }
 

@@ -33,6 +33,7 @@ type input struct {
 	documents bool
 	notes     []string
 	outline
+	unpacking *unpacking // of a compressed log
 }
 
 // finder lists each file once, however many names lead to it.

@@ -39,6 +39,10 @@ type reading struct {
 	parsers     chan *parser.Parser // holding one is the licence to use a core
 	blocks      sync.Pool
 	scratch     scratch
+	pages       pages
+	room        int64          // in pages, for what is unpacked only to save time
+	pieceSize   int            // of the text that is unpacked at one time
+	helpers     sync.WaitGroup // those that use pages, and never wait for a pipe
 	names       fields.Table
 	dateInName  *regexp.Regexp
 	open        atomic.Int64 // streams being read
@@ -55,6 +59,8 @@ func Read(ctx context.Context, paths []string, opts Options, each func([]parser.
 		return Summary{}, err
 	}
 	defer r.scratch.close()
+	defer r.pages.close()
+	defer r.helpers.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
@@ -66,6 +72,7 @@ func Read(ctx context.Context, paths []string, opts Options, each func([]parser.
 	if err != nil {
 		return Summary{}, err
 	}
+	r.unpackAhead(ctx, inputs)
 	m := merger{reading: r, each: each, seen: summarizer{Summary: Summary{Files: len(inputs)}}}
 	if err := m.run(ctx, inputs); err != nil {
 		return m.seen.summary(), err

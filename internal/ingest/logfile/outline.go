@@ -1,6 +1,7 @@
 package logfile
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -37,8 +38,9 @@ type outline struct {
 	disordered  bool
 	parsed      bool // some line is in a known format
 	unparsed    Example
-	skip        error               // why it cannot be read at all
-	verbatim    bool                // it needs no decoding
+	skip        error // why it cannot be read at all
+	verbatim    bool  // it needs no decoding
+	compression *compression
 	start       int64               // the offset of a line before which everything precedes Options.Since
 	runs        []*io.SectionReader // its lines, once sorted
 }
@@ -92,11 +94,12 @@ func (s *sampler) add(t stamp.Time) {
 
 func (s *sampler) sawEnd() { s.in.last = max(s.latest, s.newer) }
 
-// survey outlines in, which is one of so many inputs.
-func (r *reading) survey(ctx context.Context, in *input, p *parser.Parser, inputs int64) error {
-	p.Survey(in.name, pathOf(in.name), r.linesOf(ctx, in), min(in.near, stamp.Of(time.Now())))
+// survey outlines the input whose text is t.
+func (r *reading) survey(ctx context.Context, p *parser.Parser, t text, stored *storedBytes, inputs int64) error {
+	in := stored.in
+	p.Survey(in.name, pathOf(in.name), r.linesOf(ctx, in, t.head), min(in.near, stamp.Of(time.Now())))
 	s := &sampler{in: in, parser: p, source: parser.NewSource(in.name)}
-	err := r.sampleAll(ctx, s, inputs)
+	err := r.sampleAll(ctx, s, t, stored, inputs)
 	if s.byUptime { // a sample misses boots, and a line that is moved or skipped changes the times after it
 		in.start, in.last, in.disordered = 0, 0, in.disordered && !s.source.CountsFromBoot()
 	}
@@ -115,9 +118,16 @@ func pathOf(name string) string {
 	return path
 }
 
-// linesOf ends quietly at an error, which reading the file will meet again.
-func (r *reading) linesOf(ctx context.Context, in *input) iter.Seq[string] {
+// linesOf opens the file again only when the lines of its head are not enough.
+// It ends quietly at an error, which reading the file will meet again.
+func (r *reading) linesOf(ctx context.Context, in *input, head []byte) iter.Seq[string] {
 	return func(yield func(string) bool) {
+		given, whole := 0, dropNULs(bytes.Clone(head[:bytes.LastIndexByte(head, '\n')+1]))
+		for line, rest := cutLine(view(whole)); line != ""; line, rest = cutLine(rest) {
+			if given++; !yield(line) {
+				return
+			}
+		}
 		stored := &storedBytes{reading: r, in: in}
 		defer stored.close()
 		t, err := decode(stored, sniffSize)
@@ -126,7 +136,7 @@ func (r *reading) linesOf(ctx context.Context, in *input) iter.Seq[string] {
 			var block string
 			block, err = lines.next(size)
 			for line, rest := cutLine(block); line != ""; line, rest = cutLine(rest) {
-				if !yield(line) {
+				if given--; given < 0 && !yield(line) {
 					return
 				}
 			}
@@ -134,15 +144,8 @@ func (r *reading) linesOf(ctx context.Context, in *input) iter.Seq[string] {
 	}
 }
 
-func (r *reading) sampleAll(ctx context.Context, s *sampler, inputs int64) error {
+func (r *reading) sampleAll(ctx context.Context, s *sampler, t text, stored *storedBytes, inputs int64) (err error) {
 	in := s.in
-	stored := &storedBytes{reading: r, in: in}
-	defer stored.close()
-	t, err := decode(stored, sniffSize)
-	if err != nil {
-		return err
-	}
-	in.verbatim = t.verbatim
 	lines := splitter{text: t}
 	inHead := func(read int64) bool {
 		return read < headBudget/inputs || s.dated < clock.Witnesses && read < maxProbes*probeSize

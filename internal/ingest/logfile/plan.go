@@ -50,6 +50,7 @@ func (r *reading) plan(ctx context.Context, found []*input) ([]*input, error) {
 		in.near = r.written(in)
 		r.total.Add(in.size)
 	}
+	r.room, r.pieceSize = roomToUnpack(), max(sniffSize, min(blockBudget/max(1, len(found)), maxBlock))
 	if err := r.surveyAll(ctx, found); err != nil {
 		return nil, err
 	}
@@ -81,11 +82,7 @@ func (r *reading) surveyAll(ctx context.Context, inputs []*input) error {
 			continue
 		}
 		group.Go(func() error {
-			r.withParser(func(p *parser.Parser) {
-				if in.skip = r.sortDocuments(ctx, in, p); !in.documents && in.skip == nil {
-					in.skip = r.survey(ctx, in, p, int64(len(inputs)))
-				}
-			})
+			r.withParser(func(p *parser.Parser) { in.skip = r.examine(ctx, in, p, int64(len(inputs))) })
 			if in.named && isFatal(in.skip) || in.index != nil && in.skip != nil || errors.Is(in.skip, errScratch) {
 				return cannotRead(in.name, in.skip)
 			}
@@ -96,6 +93,35 @@ func (r *reading) surveyAll(ctx context.Context, inputs []*input) error {
 		})
 	}
 	return group.Wait()
+}
+
+// examine sorts JSON and outlines any other log, which is one of so many inputs.
+func (r *reading) examine(ctx context.Context, in *input, p *parser.Parser, inputs int64) error {
+	if in.index != nil {
+		return r.sortDocuments(ctx, in, p, text{}, nil)
+	}
+	stored := &storedBytes{reading: r, in: in}
+	defer stored.close()
+	t, err := decode(stored, sniffSize)
+	if err != nil {
+		return err
+	}
+	if isJSON(t, p) {
+		return r.sortDocuments(ctx, in, p, t, stored)
+	}
+	if in.verbatim, in.compression = t.verbatim, t.compression; t.compression != nil {
+		in.unpacking = r.newUnpacking(in)
+	}
+	if t.compression == nil || !t.compression.slow {
+		return r.survey(ctx, p, t, stored, inputs)
+	}
+	k := &keeper{Reader: t.Reader, reading: r, kept: spill{pages: &r.pages}}
+	t.Reader = k
+	err = r.survey(ctx, p, t, stored, inputs)
+	const worthKeeping = 8 // an eighth of the work
+	wanted := in.disordered || r.Since == 0 && r.Until == 0 && stored.offset*worthKeeping >= in.size
+	k.handOver(ctx, in.unpacking, err == nil && in.parsed && wanted)
+	return err
 }
 
 // usable leaves out empty and unreadable files, and whatever else lies in a folder beside the logs.

@@ -28,18 +28,29 @@ func (s *scratch) store(write func(io.Writer) error) (*io.SectionReader, error) 
 }
 
 func (s *scratch) Write(p []byte) (n int, err error) {
-	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "forewarn-"); err == nil {
-			err = os.Remove(s.file.Name())
-		}
-	}
-	if err == nil {
+	if err = s.create(); err == nil {
 		n, err = s.file.Write(p)
 	}
 	if s.size += int64(n); err != nil {
-		err = fmt.Errorf("%w: %w; set TMPDIR to a folder with room for the uncompressed log", errScratch, err)
+		err = cannotStore(err)
 	}
 	return n, err
+}
+
+func (s *scratch) create() error {
+	if s.file != nil {
+		return nil
+	}
+	file, err := os.CreateTemp("", "forewarn-")
+	if err != nil {
+		return err
+	}
+	s.file = file
+	return os.Remove(file.Name())
+}
+
+func cannotStore(err error) error {
+	return fmt.Errorf("%w: %w; set TMPDIR to a folder with room for the uncompressed log", errScratch, err)
 }
 
 func (s *scratch) close() {

@@ -31,7 +31,7 @@ func (r *reading) sort(ctx context.Context, in *input) error {
 	s := r.startStream(ctx, in)
 	defer s.close()
 	runs, now := sorter{scratch: &r.scratch}, in.first
-	for !s.ended {
+	for ended := false; !ended; {
 		b, err := s.next(ctx)
 		if err != nil {
 			return err
@@ -44,14 +44,16 @@ func (r *reading) sort(ctx context.Context, in *input) error {
 			runs.add(now, line)
 			line, rest = cutLine(rest)
 		}
-		r.blocks.Put(b)
-		if runs.isFull() || s.ended {
+		ended = b.err != nil
+		s.release(b)
+		if runs.isFull() || ended {
 			if err := runs.store(); err != nil {
 				return err
 			}
 		}
 	}
 	runs.replace(in)
+	in.unpacking = nil
 	return nil
 }
 
@@ -147,10 +149,10 @@ func (r *run) nextLine() (stamp.Time, error) {
 	return time, err
 }
 
-func newSortedText(sections []*io.SectionReader) (*sortedText, error) {
+func newSortedText(sections []*io.SectionReader, bufferSize int) (*sortedText, error) {
 	t := new(sortedText)
 	for rank, section := range sections {
-		r := &run{Reader: bufio.NewReaderSize(section, int(min(section.Size(), int64(blockBudget/len(sections)), maxBlock)))}
+		r := &run{Reader: bufio.NewReaderSize(section, int(min(section.Size(), int64(blockBudget/len(sections)), int64(bufferSize))))}
 		time, err := r.nextLine()
 		if err != nil {
 			return nil, err

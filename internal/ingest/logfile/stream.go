@@ -2,8 +2,6 @@ package logfile
 
 import (
 	"context"
-	"errors"
-	"io"
 	"strings"
 	"time"
 
@@ -15,19 +13,24 @@ const (
 	maxBlock    = 128 << 10
 	minBlock    = 2 << 10
 	blockBudget = 8 << 20 // shared by the open streams, each of which holds a few blocks
-	// maxLargeDecoders is how many streams may be open before xz, bzip2 and zstd are unpacked to disk.
-	maxLargeDecoders = 16
 	// leadInSize is how much of the text before a block is parsed to guess the state that it starts in.
 	leadInSize = 512
 )
 
 // block is a stretch of whole lines and their records.
 type block struct {
+	records    []parser.Record
+	err        error       // what ended the feed after these
+	stored     int64       // the bytes of the file that it accounts for
+	placements []placement // of a group's records
+	notes      []string    // a group's warnings
+	*parsing
+}
+
+// parsing is what a stream knows of its block.
+type parsing struct {
 	text          string // empty where the records are of JSON documents
 	near          stamp.Time
-	stored        int64 // the bytes of the file that it accounts for
-	err           error // what ended the stream after this text
-	records       []parser.Record
 	before, after parser.Source
 	parsed        chan struct{}
 }
@@ -56,8 +59,7 @@ type stream struct {
 	in      *input
 	blocks  chan *block
 	source  parser.Source // after the last block taken
-	ended   bool
-	notes   []string // what was wrong with a live pipe's JSON; read once it has ended
+	notes   []string      // what was wrong with a live pipe's JSON; read once it has ended
 	stop    context.CancelFunc
 }
 
@@ -71,6 +73,8 @@ func (r *reading) startStream(ctx context.Context, in *input) *stream {
 }
 
 func (r *reading) blockSize() int { return int(max(minBlock, min(blockBudget/r.crowd(), maxBlock))) }
+
+func (s *stream) release(b *block) { s.reading.blocks.Put(b) }
 
 func (s *stream) close() {
 	s.stop()
@@ -88,31 +92,27 @@ func (s *stream) work(step func()) {
 
 func (s *stream) produce(ctx context.Context, guess parser.Source) {
 	r := s.reading
-	stored := &storedBytes{reading: r, in: s.in, offset: s.in.start}
-	defer stored.close()
-	lines := splitter{live: s.in.pipe != nil}
+	var log openLog
 	var err error
-	s.work(func() { lines.text, err = s.openText(stored) })
+	s.work(func() { log, err = r.openLog(s.in) })
+	defer log.stored.close()
+	lines := &log.lines
 	if err == nil {
 		if next := s.documentsIn(lines.text); next != nil {
 			s.produceDocuments(ctx, next)
 			return
 		}
 	}
-	position := func() int64 { return stored.offset }
-	if sorted, ok := lines.text.(*sortedText); ok {
-		position = func() int64 { return sorted.read }
-	}
-	for leadIn, accounted := "", s.in.start; ; {
+	for leadIn := ""; ; {
 		b, _ := r.blocks.Get().(*block)
-		*b = block{near: s.in.near, records: b.records, parsed: make(chan struct{})}
+		*b = block{records: b.records, parsing: &parsing{near: s.in.near, parsed: make(chan struct{})}}
 		if err == nil {
 			s.work(func() { b.text, err = lines.next(r.blockSize()) })
 		}
 		if lines.live {
 			b.near = stamp.Of(time.Now())
 		}
-		b.err, b.stored, accounted = err, position()-accounted, position()
+		b.err, b.stored = err, log.progress()
 		if cap(s.blocks) > 0 {
 			go s.parseAhead(b, guess, leadIn)
 			leadIn = lastLines(b.text)
@@ -131,27 +131,6 @@ func (s *stream) produce(ctx context.Context, guess parser.Source) {
 	}
 }
 
-func (s *stream) openText(stored *storedBytes) (io.Reader, error) {
-	switch {
-	case s.in.runs != nil:
-		return newSortedText(s.in.runs)
-	case s.in.verbatim:
-		return stored, nil
-	}
-	t, err := decode(stored, max(sniffSize, s.reading.blockSize()))
-	if err != nil || t.compression == nil || !t.compression.large || s.reading.crowd() <= maxLargeDecoders || s.in.pipe != nil {
-		return t, err
-	}
-	unpacked, err := s.reading.scratch.store(func(w io.Writer) error {
-		_, err := io.Copy(w, t)
-		return err
-	})
-	if err != nil {
-		return io.MultiReader(unpacked, &stickyError{err: err}), nil
-	}
-	return unpacked, nil
-}
-
 func lastLines(text string) string {
 	before := text[:max(0, len(text)-leadInSize)]
 	return text[strings.LastIndexByte(before, '\n')+1:]
@@ -168,7 +147,7 @@ func (s *stream) parseAhead(b *block, guess parser.Source, leadIn string) {
 	close(b.parsed)
 }
 
-// next returns the next block. With the last one it sets ended.
+// next returns the next block.
 func (s *stream) next(ctx context.Context) (*block, error) {
 	var b *block
 	select {
@@ -180,27 +159,21 @@ func (s *stream) next(ctx context.Context) (*block, error) {
 	if b.text != "" && b.before != s.source {
 		s.reading.withParser(func(p *parser.Parser) { b.parse(p, s.source) })
 	}
-	if s.ended = b.err != nil; b.text != "" {
+	if b.text != "" {
 		s.source = b.after
 	}
 	s.reading.advance(b.stored)
-	switch {
-	case b.err == nil || errors.Is(b.err, io.EOF):
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
-	case !isDamage(b.err):
-		return nil, cannotRead(s.in.name, b.err)
-	default:
-		s.reading.Warn(partlyRead(s.in.name, b.err))
 	}
-	if s.ended {
+	warning, err := s.in.explainEnd(b.err)
+	if warning != "" {
+		s.reading.Warn(warning)
+	}
+	if b.err != nil && err == nil {
 		for _, note := range s.notes {
 			s.reading.Warn(note)
 		}
 	}
-	return b, ctx.Err()
-}
-
-func partlyRead(name string, err error) string {
-	return "read only part of " + name + ": " + damaged(err).Error()
+	return b, err
 }

@@ -61,22 +61,22 @@ type summarizer struct {
 }
 
 // add counts a record that the merge placed at the given time.
-func (s *summarizer) add(rec *parser.Record, at stamp.Time, file string) {
+func (s *summarizer) add(rec *parser.Record, at stamp.Time, in *input) {
 	s.Lines++
 	if rec.Format == parser.Unparsed {
 		if s.Unparsed++; s.Unparsed == 1 {
-			s.FirstUnparsed = newExample(file, rec.Message)
+			s.FirstUnparsed = newExample(in.name, rec.Message)
 		}
 		return
 	}
 	s.formats[uint8(rec.Format)]++
 	if rec.Host == "" && rec.Phrase.Rule.Label == catalog.Error && !rec.Phrase.Rule.NamesOthers() {
 		if s.Nameless++; s.Nameless == 1 {
-			s.FirstNameless = newExample(file, rec.Message)
+			s.FirstNameless = newExample(in.name, rec.Message)
 		}
 	}
 	if rec.Undated && rec.Format == parser.Slurm && s.firstTimeless.File == "" {
-		s.firstTimeless = newExample(file, rec.Message)
+		s.firstTimeless = newExample(in.name, rec.Message)
 	}
 	if s.First == 0 {
 		s.First, s.Last = at, at
