@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"slices"
@@ -11,12 +12,12 @@ import (
 	"forewarn/internal/base/progress"
 	"forewarn/internal/config"
 	"forewarn/internal/ingest/logfile"
-	"forewarn/internal/pipeline"
-	"forewarn/model"
 	"forewarn/parser"
 	"forewarn/parser/nodename"
 	"forewarn/parser/stamp"
 )
+
+const heapSlack = 16 << 20
 
 // logFlags are the flags of every command that reads LOGS.
 type logFlags struct {
@@ -46,6 +47,8 @@ type logs struct {
 	parser  parser.Options
 	nodes   *nodename.Map
 	workers int
+	// withLedger is set if the operators' records were given, which are looked up through nodes.
+	withLedger bool
 
 	cmd          *cobra.Command
 	paths        []string
@@ -62,6 +65,7 @@ func (f *logFlags) open(cmd *cobra.Command, paths []string, modelCatalog []byte)
 		runtime.GOMAXPROCS(f.jobs)
 	}
 	l := &logs{config: new(config.Config), workers: runtime.GOMAXPROCS(0), cmd: cmd}
+	l.withLedger = cmd.Flags().Changed("failures") || cmd.Flags().Changed("exclude")
 	var err error
 	if f.config != "" {
 		if l.config, err = config.LoadOffline(f.config); err != nil {
@@ -94,6 +98,14 @@ func (f *logFlags) open(cmd *cobra.Command, paths []string, modelCatalog []byte)
 
 // read passes the records to each, with progress and warnings on standard error.
 func (l *logs) read(each func([]parser.Record) error) (logfile.Summary, error) {
+	return l.readUntil(l.cmd.Context(), each, func() error { return nil })
+}
+
+// readUntil is read for a consumer that has work left when the logs end. An error from finish comes before any other.
+func (l *logs) readUntil(ctx context.Context, each func([]parser.Record) error, finish func() error) (logfile.Summary, error) {
+	// Blocks of text pass quickly, so a small heap would be collected all the time. These pages are never touched, and
+	// cost no memory, but they count toward the size at which the next collection starts.
+	defer runtime.KeepAlive(make([]byte, heapSlack))
 	stderr := l.cmd.ErrOrStderr()
 	bar := progress.New(stderr, "Reading logs")
 	defer bar.Finish()
@@ -101,10 +113,11 @@ func (l *logs) read(each func([]parser.Record) error) (logfile.Summary, error) {
 		bar.Finish()
 		_, _ = fmt.Fprintln(stderr, "warning:", warning)
 	}
-	summary, err := logfile.Read(l.cmd.Context(), l.paths, logfile.Options{
+	summary, err := logfile.Read(ctx, l.paths, logfile.Options{
 		Parser: l.parser, Since: l.since, Until: l.until, Workers: l.workers,
 		Fields: l.config.Fields, Indices: l.indices, Stdin: l.cmd.InOrStdin(), Progress: bar.Set, Warn: warn,
 	}, each)
+	err = cmp.Or(finish(), err)
 	if err == nil && summary.Unparsed > 0 {
 		warn(summary.UnparsedWarning())
 	}
@@ -112,21 +125,6 @@ func (l *logs) read(each func([]parser.Record) error) (logfile.Summary, error) {
 		warn(summary.NamelessWarning())
 	}
 	return summary, err
-}
-
-// process runs the logs through the pipeline that production uses. m may be nil.
-func (l *logs) process(m *model.Model, each func([]parser.Record, *pipeline.Output) error) (logfile.Summary, error) {
-	pipe, err := pipeline.New(pipeline.Options{Model: m, Nodes: l.nodes, Actions: l.config.Actions})
-	if err != nil {
-		return logfile.Summary{}, err
-	}
-	return l.read(func(records []parser.Record) error {
-		out, err := pipe.Process(records)
-		if err != nil {
-			return fmt.Errorf("cannot run the model: %w", err)
-		}
-		return each(records, out)
-	})
 }
 
 // needLogs is the argument check of every command that reads LOGS.

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -34,8 +33,6 @@ func replayCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			// Replay holds little but blocks of text that pass quickly, so collecting less often costs only megabytes.
-			defer debug.SetGCPercent(debug.SetGCPercent(300))
 			m, input, err := flags.open(cmd, paths)
 			if err != nil {
 				return err
@@ -49,8 +46,6 @@ func replayCommand() *cobra.Command {
 	cmd.Flags().StringVar(&format, "format", "", "output `format`: json or table (default: a table on a terminal, JSON on a pipe)")
 	return cmd
 }
-
-type outputWriter func([]parser.Record, *pipeline.Output) error
 
 func replayWriter(w io.Writer, format string, selection ecs.Selection) (outputWriter, error) {
 	asTable, err := wantsTable(w, format)

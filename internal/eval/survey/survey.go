@@ -25,13 +25,14 @@ type Survey struct {
 	failures    pipeline.Findings
 	machineSize eval.MachineSize
 	warnings    *warnings
+	heard       map[*pipeline.Node]*recentPhrases // quicker than by name
 	silence     silence
 	byFormat    [256]silence
 }
 
 // New starts a survey that takes the operators' records into account. names is the pipeline's node map.
 func New(ledger *operators.Ledger, names *nodename.Map, horizon time.Duration) *Survey {
-	s := &Survey{ledger: ledger, names: names, warnings: newWarnings(ledger, horizon)}
+	s := &Survey{ledger: ledger, names: names, warnings: newWarnings(ledger, horizon), heard: map[*pipeline.Node]*recentPhrases{}}
 	s.silence.Shortest = horizon
 	for format := range s.byFormat {
 		s.byFormat[format].Shortest = horizon
@@ -41,12 +42,17 @@ func New(ledger *operators.Ledger, names *nodename.Map, horizon time.Duration) *
 
 // Add takes the next records, with the pipeline's output for them.
 func (s *Survey) Add(records []parser.Record, out *pipeline.Output) {
-	s.machineSize.Add(out)
 	for i := range records {
 		record, event := &records[i], &out.Events[i]
 		s.failures.Take(event)
 		s.warnings.follow(event)
+		for _, subject := range event.Subjects {
+			s.machineSize.Count(subject)
+		}
 		if record.Phrase == nil {
+			if event.Node != nil {
+				s.machineSize.Count(event.Node)
+			}
 			continue
 		}
 		if !record.Undated {
@@ -56,9 +62,14 @@ func (s *Survey) Add(records []parser.Record, out *pipeline.Output) {
 		if event.Node == nil {
 			continue
 		}
-		node := s.warnings.node(event.Node.Name)
-		if event.MayWarn(record) && !s.ledger.Excluded(event.Node.Name, record.Time) {
-			s.warnings.saw(node, event.Node.NID, record.Time, record.Phrase)
+		node := s.heard[event.Node]
+		if node == nil {
+			node = s.warnings.node(event.Node.Name)
+			s.heard[event.Node] = node
+			s.machineSize.Count(event.Node)
+		}
+		if event.MayWarn(record) && !s.ledger.Excluded(node.name, record.Time) {
+			s.warnings.saw(node, event.Node, record.Time, record.Phrase)
 		}
 	}
 }

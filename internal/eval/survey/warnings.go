@@ -18,31 +18,9 @@ import (
 
 const (
 	maxPhrases       = 1 << 16
-	maxNodePhrases   = 64
 	listedPhrases    = 10
 	overflowTemplate = "(phrases beyond the survey's limit)"
 )
-
-// sighting is a phrase's latest appearance on a node.
-type sighting struct {
-	id                  phrase.ID
-	count               *eval.PhraseCount
-	before, first, last stamp.Time // before is the end of the appearance before
-}
-
-type recentPhrases struct {
-	name      string
-	sightings []sighting
-	// The life before is kept, since the word that it ended in a crash may come after the boot.
-	former []sighting
-	ended  stamp.Time
-}
-
-func (r *recentPhrases) end(at stamp.Time) {
-	if len(r.sightings) > 0 {
-		r.sightings, r.former, r.ended = r.former[:0], r.sightings, at
-	}
-}
 
 // leads holds the phrases that came before one failure, with how long before.
 type leads map[*eval.PhraseCount]time.Duration
@@ -51,6 +29,7 @@ type leads map[*eval.PhraseCount]time.Duration
 type warnings struct {
 	horizon  time.Duration
 	ledger   *operators.Ledger
+	tickets  bool
 	phrases  map[phrase.ID]*eval.PhraseCount
 	overflow eval.PhraseCount
 	nodes    map[string]*recentPhrases
@@ -59,7 +38,7 @@ type warnings struct {
 
 func newWarnings(ledger *operators.Ledger, horizon time.Duration) *warnings {
 	return &warnings{
-		horizon: horizon, ledger: ledger,
+		horizon: horizon, ledger: ledger, tickets: len(ledger.Tickets()) > 0,
 		phrases: map[phrase.ID]*eval.PhraseCount{}, nodes: map[string]*recentPhrases{}, before: map[eval.Moment]leads{},
 		overflow: eval.PhraseCount{Phrase: &phrase.Phrase{Template: overflowTemplate, Rule: &catalog.Rule{}}},
 	}
@@ -86,19 +65,20 @@ func (w *warnings) countOf(p *phrase.Phrase) *eval.PhraseCount {
 	return c
 }
 
-func (w *warnings) saw(node *recentPhrases, nid int, at stamp.Time, p *phrase.Phrase) {
-	i := slices.IndexFunc(node.sightings, func(s sighting) bool { return s.id == p.ID })
+func (w *warnings) saw(recent *recentPhrases, node *pipeline.Node, at stamp.Time, p *phrase.Phrase) {
+	i := recent.find(p.ID)
 	if i < 0 {
-		i = node.vacancy(at, w.horizon)
-		node.sightings[i] = sighting{id: p.ID, count: w.countOf(p)}
+		i = recent.admit(sighting{id: p.ID, count: w.countOf(p)}, at, w.horizon)
 	}
-	s := &node.sightings[i]
+	s, last := &recent.seen[i], &recent.last[i]
 	if s.count.Appear(s.first, at, w.horizon, 1) {
-		s.before, s.first, s.last = s.last, at, at
+		s.before, s.first, *last = *last, at, at
 	}
-	s.last = max(s.last, at)
-
-	for _, ticket := range w.ledger.TicketsOf(node.name, nid, at, at.Add(w.horizon)) {
+	*last = max(*last, at)
+	if !w.tickets {
+		return
+	}
+	for _, ticket := range w.ledger.TicketsOf(recent.name, node.NID, at, at.Add(w.horizon)) {
 		w.precede(ticket, s.count, at)
 	}
 }
@@ -115,21 +95,6 @@ func (w *warnings) add(failure eval.Moment, count *eval.PhraseCount, lead time.D
 		w.before[failure] = leads{}
 	}
 	w.before[failure][count] = max(w.before[failure][count], lead)
-}
-
-// vacancy returns the place of the stalest sighting if that has expired or there is no room, else a new place.
-func (r *recentPhrases) vacancy(now stamp.Time, horizon time.Duration) int {
-	stalest := 0
-	for i, s := range r.sightings {
-		if s.last < r.sightings[stalest].last {
-			stalest = i
-		}
-	}
-	if n := len(r.sightings); n == 0 || n < maxNodePhrases && now.Sub(r.sightings[stalest].last) <= horizon {
-		r.sightings = append(r.sightings, sighting{})
-		return n
-	}
-	return stalest
 }
 
 // follow takes what a line says of any node's life.
@@ -155,12 +120,12 @@ func (w *warnings) failed(f *life.Failure) {
 	if node == nil {
 		return
 	}
-	sightings := node.sightings
+	life := &node.sightings
 	if f.Time <= node.ended {
-		sightings = node.former
+		life = &node.former
 	}
-	for _, s := range sightings {
-		for _, at := range [...]stamp.Time{s.before, s.first, s.last} {
+	for i, s := range life.seen {
+		for _, at := range [...]stamp.Time{s.before, s.first, life.last[i]} {
 			w.precede(f, s.count, at)
 		}
 	}
