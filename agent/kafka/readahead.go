@@ -7,9 +7,7 @@ import (
 
 	"forewarn/agent/kafka/partitions"
 	"forewarn/internal/ingest/message"
-	"forewarn/internal/pipeline"
 	"forewarn/internal/pipeline/alert"
-	"forewarn/internal/pipeline/life"
 	"forewarn/internal/service"
 )
 
@@ -64,26 +62,22 @@ func (r *reader) sendScouts() {
 func (r *reader) foresee(batches [][]*message.Message, version int) (taken bool) {
 	r.inTurn(func(turn service.Turn) {
 		_, now := r.set.Scouts()
-		for _, messages := range batches {
-			if now != version || turn.Pending() { // alerts cannot be committed before a commit that waits
-				return
+		if taken = now == version; taken {
+			for _, messages := range batches {
+				r.scout(turn, messages)
 			}
-			r.scout(turn, messages)
 		}
-		taken = now == version
 	})
 	return taken
 }
 
-// scout commits alerts without their lines. The spool has a reserve for such commits.
 func (r *reader) scout(turn service.Turn, messages []*message.Message) {
 	var seen partitions.Foresight
 	turn.Rebuild(func() (_ []alert.Alert, err error) {
 		seen, err = r.set.ReadAhead(messages, r.decoder)
 		return seen.Open, err
 	})
-	if seen.News != nil {
-		// A commit that fails is paged from memory, and stays pending.
-		_ = turn.Commit(nil, nil, func() (*pipeline.Output, []life.Failure, error) { return seen.News, seen.Pages, nil })
+	if seen.Output != nil {
+		turn.Foresee(seen.Records, seen.Output, seen.Pages)
 	}
 }

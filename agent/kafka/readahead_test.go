@@ -2,9 +2,11 @@ package kafka_test
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 
@@ -41,4 +43,14 @@ func TestKafkaWarningsGoOnPastAFullSpool(t *testing.T) {
 	if found := differences(text(a.documents()), text(want)); len(found) > 0 || alerts == 0 {
 		t.Errorf("with %d alerts, the documents differ from an undisturbed agent's: %s", alerts, found)
 	}
+}
+
+func TestKafkaDrainsGoOnPastAFullSpool(t *testing.T) {
+	t.Parallel()
+	k, drained := newTopic(t, 1), t.TempDir()
+	start(t, k.asSource("g", "")+toFile+"min_free: 1000000GiB\n"+
+		"scheduler: {drain: true, max_percent: 100, nodes: ['cn[01-04]'], drain_command: [touch, '"+drained+"/{node}']}")
+	late := time.Now().Add(-time.Minute).UTC().Format("2006-01-02T15:04:05.000000+00:00")
+	startEdge(k).pass(late+" cn01 kernel: NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.", time.Now().UTC().Format("2006-01-02T15:04:05.000000+00:00")+" cn02 all is well")
+	testenv.Eventually(t, "the drain", func() bool { _, err := os.Stat(drained + "/cn01"); return err == nil })
 }

@@ -1,7 +1,6 @@
 package kafka
 
 import (
-	"errors"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -123,9 +122,7 @@ func (r *reader) take(turn service.Turn, messages []*message.Message) error {
 	if err := turn.Ready(); err != nil || r.taken == messages[0] {
 		return err
 	}
-	if r.scout(turn, messages); turn.Pending() { // a scout is never behind its partition
-		return errors.New("its alerts are not stored yet")
-	}
+	r.scout(turn, messages) // a scout is never behind its partition
 	past, fresh := r.set.Sort(messages)
 	turn.Rebuild(func() ([]alert.Alert, error) { return r.set.Recall(messages[0].Partition, past, r.decoder) })
 	if len(fresh) == 0 {

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -195,5 +196,17 @@ func TestKafkaBadMessagesStallNothing(t *testing.T) {
 	}
 	if a.consumer.Stats().Bad != int64(len(bad)) || strings.Count(string(letters), "\n") != len(bad) {
 		t.Errorf("counted %d", a.consumer.Stats().Bad)
+	}
+}
+
+func TestKafkaRulesNameRealMetrics(t *testing.T) {
+	t.Parallel()
+	rules, err := os.ReadFile("../../examples/prometheus/rules.yml")
+	must(t, err)
+	scrape := look(start(t, newTopic(t, 1).asSource("g", "")+toFile), "/metrics")
+	for _, name := range regexp.MustCompile(`forewarn_kafka_\w+`).FindAllString(string(rules), -1) {
+		if !strings.Contains(scrape, "# TYPE "+name+" ") {
+			t.Errorf("%s is in no scrape", name)
+		}
 	}
 }

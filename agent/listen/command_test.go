@@ -3,7 +3,10 @@ package listen
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -173,5 +176,45 @@ func TestWithoutAConfiguration(t *testing.T) {
 	agent.terminate(t)
 	if agent.stdout.count("\n") != 2 || agent.stdout.count(`"message":"line `) != 2 {
 		t.Errorf("printed %s", agent.stdout)
+	}
+}
+
+func TestAStopStoresWhatWaitsForAFullSpool(t *testing.T) {
+	t.Parallel()
+	s, lines := newSite(t), numbered(3000)
+	writeFile(t, s.path("forewarn.yaml"), fmt.Sprintf("state_dir: state\nmin_free: 1000000GiB\nsinks: [file: {path: /dev/stdout}]\n"+
+		"listen: {syslog: [{address: %q}], forward: [{address: %q}]}\nmonitor: {address: 'off'}", s.syslog, s.forward))
+	agent := s.startAgent(t)
+	syslog, forward := dial(t, "tcp", s.syslog), dial(t, "tcp", s.forward)
+	send(t, syslog, strings.Join(lines[:1000], "\n")+"\n")
+	eventually(t, "lines to wait", func() bool { return agent.stderr.count("wait in memory") > 0 })
+	send(t, syslog, strings.Join(lines[1000:2000], "\n")+"\n")
+	for _, line := range lines[2000:] {
+		send(t, forward, record("console", line, ""))
+	}
+	agent.terminate(t)
+	if stored := agent.stdout.count("\n"); stored != len(lines) {
+		t.Errorf("%d of %d lines are stored", stored, len(lines))
+	}
+}
+
+func TestBytesBehindAStoresReplyAreNotLogged(t *testing.T) {
+	t.Parallel()
+	s, dropped := newSite(t), make(chan struct{}, 100)
+	store := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		conn, _, _ := http.NewResponseController(w).Hijack()
+		defer conn.Close()
+		_, _ = io.WriteString(conn, "HTTP/1.1 503 Busy\r\nContent-Length: 0\r\n\r\nan echoed secret")
+		_, _ = io.Copy(io.Discard, conn)
+		dropped <- struct{}{}
+	}))
+	t.Cleanup(store.Close)
+	writeFile(t, s.path("forewarn.yaml"), fmt.Sprintf("state_dir: state\nmin_free: 1MiB\ndrain_timeout: 1s\nsinks: [elasticsearch: {url: %q}]\n"+
+		"listen: {syslog: [{address: %q}]}\nmonitor: {address: 'off'}", store.URL, s.syslog))
+	agent := s.startAgent(t)
+	send(t, dial(t, "tcp", s.syslog), "a line\n")
+	eventually(t, "the agent to drop the connection", func() bool { return len(dropped) > 0 })
+	if agent.terminate(t); agent.stderr.count("echoed") > 0 {
+		t.Error("the log quotes them")
 	}
 }

@@ -51,7 +51,7 @@ func TestSyslogIsHeardWhileItCannotBeStored(t *testing.T) {
 			}
 			f.busy.Store(false)
 			must(t, f.stop(patience))
-			if got := slices.Sorted(slices.Values(f.stored())); !slices.Equal(got, lines[:want.stored]) || f.Stats().DroppedLines != int64(sent-want.stored) {
+			if got := f.stored(); !slices.Equal(got, lines[:want.stored]) || f.Stats().DroppedLines != int64(sent-want.stored) {
 				t.Errorf("stored %q, with %+v", got, f.Stats())
 			}
 		})

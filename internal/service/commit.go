@@ -40,6 +40,14 @@ func (s *Service) predict(records []parser.Record, process Process) *pipeline.Ou
 		s.stats.ModelErrors++
 		s.reminders.Error("the model failed, so some records have no predictions", "error", err)
 	}
+	s.respond(records, out, pages)
+	s.observe(records, out)
+	return out
+}
+
+// respond leaves the alerts and notices in hand, and tells the drainer.
+func (s *Service) respond(records []parser.Record, out *pipeline.Output, pages []life.Failure) {
+	e := s.enricher
 	e.responder.Review(records, out, e.pipeline)
 	e.encoder.Alerts(&s.alerts, out)
 	s.notices = append(s.notices, e.responder.Notices(records, out, pages, e.pipeline)...)
@@ -47,11 +55,14 @@ func (s *Service) predict(records []parser.Record, process Process) *pipeline.Ou
 	for i := range out.Declines {
 		s.declines[out.Declines[i].State]++
 	}
+}
+
+// observe keeps the figures and the history.
+func (s *Service) observe(records []parser.Record, out *pipeline.Output) {
 	s.board.Observe(records, out, s.now())
 	s.keepRecent(out)
 	s.watch.found.Take(records, out)
-	e.learning.Stage(records, out)
-	return out
+	s.enricher.learning.Stage(records, out)
 }
 
 // store makes one commit of records and of what enrich makes of them.

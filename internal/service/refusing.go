@@ -45,9 +45,13 @@ func (s *Service) foresee(records []parser.Record, dropped bool) {
 			s.reminders.Error("too many refused lines show a failure, so the oldest will be stored without it: repair the sink", "so_far", s.stats.ForgottenFailures)
 		}
 	}
-	s.stats.Foreseen += int64(len(records))
-	s.reminders.Warn("predicting from lines that cannot be stored for now", "so_far", s.stats.Foreseen)
 	s.unsaved = true
+	s.afterForeseeing(len(records))
+}
+
+func (s *Service) afterForeseeing(lines int) {
+	s.stats.Foreseen += int64(lines)
+	s.reminders.Warn("predicting from lines that cannot be stored for now", "so_far", s.stats.Foreseen)
 	s.enricher.learning.Commit()
 	s.warn()
 }

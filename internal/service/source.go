@@ -73,6 +73,17 @@ func (t Turn) Commit(records []parser.Record, ids []document.ID, process Process
 	return t.s.store(records, ids, func() *pipeline.Output { return t.s.predict(records, process) })
 }
 
+// Foresee warns and acts on what a source has found in records that it will Commit later, with their events alone.
+func (t Turn) Foresee(records []parser.Record, out *pipeline.Output, pages []life.Failure) {
+	news := *out
+	news.Events = nil
+	t.s.reportPanic(panicOf(func() {
+		t.s.respond(records, out, pages)
+		t.s.observe(nil, &news)
+	}))
+	t.s.afterForeseeing(len(records))
+}
+
 // Pending reports whether the lines of a Commit that failed have reached the pipeline. If so, Ready will store them.
 func (t Turn) Pending() bool { return t.s.pending }
 

@@ -82,7 +82,7 @@ func TestMetricsTellWhatHappened(t *testing.T) {
 func TestRulesAndManualNameRealMetrics(t *testing.T) {
 	scrape, rules, manual := fullScrape(t), readFile(t, "examples/prometheus/rules.yml"), readFile(t, "docs/monitoring.md")
 	for _, selector := range regexp.MustCompile(`(forewarn_\w+)(?:\{(\w+)=~?"([^"]*)"\})?`).FindAllStringSubmatch(rules+manual, -1) {
-		if selector[0] == `forewarn_kafka_flawed_lines_total{flaw="unkeyed"}` {
+		if strings.HasPrefix(selector[0], "forewarn_kafka_") {
 			continue // needs a broker, so the Kafka tests look for it
 		}
 		for value := range strings.SplitSeq(selector[3], "|") {

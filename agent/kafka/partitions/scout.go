@@ -10,6 +10,7 @@ import (
 	"forewarn/internal/pipeline"
 	"forewarn/internal/pipeline/alert"
 	"forewarn/internal/pipeline/life"
+	"forewarn/parser"
 )
 
 // While a partition's lines cannot be stored, a copy of it, its scout, reads ahead and raises the alerts.
@@ -65,9 +66,10 @@ func (s *Set) Scouts() (next map[int32]int64, version int) {
 
 // Foresight is what a scout makes of some messages.
 type Foresight struct {
-	Open  []alert.Alert    // found by reading back
-	News  *pipeline.Output // with no events; nil if there is nothing to tell
-	Pages []life.Failure
+	Open    []alert.Alert // found by reading back
+	Records []parser.Record
+	Output  *pipeline.Output // nil if none of the messages was new
+	Pages   []life.Failure
 }
 
 // ReadAhead gives one partition's scout, if it has one, those of the messages that it has not had.
@@ -89,11 +91,9 @@ func (s *Set) ReadAhead(messages []*message.Message, decoder *message.Decoder) (
 	if err := s.prepare(scout); err != nil {
 		return f, err
 	}
-	out, pages, laterErr := scout.process(decoder.Decode(fresh))
-	if f.Pages = pages; len(pages)+len(out.Alerts)+len(out.Declines)+len(out.Failures)+len(out.Corrections) > 0 {
-		f.News = new(*out)
-		f.News.Events = nil
-	}
+	batch := decoder.Decode(fresh)
+	out, pages, laterErr := scout.process(batch)
+	f.Records, f.Output, f.Pages = batch.Records, out, pages
 	return f, cmp.Or(err, laterErr)
 }
 

@@ -89,6 +89,17 @@ func TestKafkaKeepsEveryFieldAndTheID(t *testing.T) {
 	}
 }
 
+func TestAnUnverifiedDocumentIsNotBelieved(t *testing.T) {
+	const doc = `{"@timestamp":"2024-03-01T00:00:01Z","event":{"kind":"event"},"host":{"name":"cn1"},"message":"Kernel panic - not syncing",%s"forewarn":{"risk":0}}`
+	for _, layout := range []Layout{{}, {Format: JSON}} {
+		for mark, believed := range map[string]bool{"": true, `"unverified_sender":true,`: false} {
+			if got := newDecoder(t, layout).Decode(sent("", fmt.Sprintf(doc, mark))).Records[0]; (got.Phrase != nil) != believed {
+				t.Errorf("%+v with %q: got %+v", layout, mark, got)
+			}
+		}
+	}
+}
+
 func FuzzKafkaMessage(f *testing.F) {
 	f.Add(`{"@timestamp":"2024-03-01T00:00:01Z","event":{"kind":"event"},"host":{"name":"nid00001"},"message":"x","a":[1],` +
 		`"forewarn":{"subject":["n2"],"failure":[{"node":"n2"}],"location":{"nid":3},"route":{"crowd":2},"original":{"b":1}}}`)

@@ -84,9 +84,25 @@ func recordIn(stateDir string) disk.Record[siteWeights] {
 func Raised(stateDir string) ([]string, error) {
 	record, err := recordIn(stateDir).Load()
 	if err != nil {
-		return nil, fmt.Errorf("%w; run \"scontrol reconfigure\" to put the site's weights back, and remove that file", err)
+		return nil, fmt.Errorf("%w; \"scontrol reconfigure\" puts the site's weights back", err)
 	}
 	return slices.Sorted(maps.Keys(record)), nil
+}
+
+// recall rebuilds a damaged record from the raised weights, which hold the site's own.
+func (s *Steerer) recall(file disk.Record[siteWeights], weights *scheduler.Weights) (siteWeights, error) {
+	record, err := file.Recover()
+	if !errors.Is(err, disk.ErrDamaged) {
+		return record, err
+	}
+	record = siteWeights{}
+	for name, weight := range weights.Of {
+		if weight >= raise && weight <= raise+maxSite {
+			record[name] = weight - raise
+		}
+	}
+	s.Log.Error("the record of steered nodes is damaged, so every raised weight is taken for ours", "nodes", len(record), "error", err)
+	return record, file.Save(record)
 }
 
 // Steer raises the weights of the riskiest candidates, and puts back all others. With no candidates it puts back every one.
@@ -95,7 +111,7 @@ func (s *Steerer) Steer(ctx context.Context, candidates []Candidate) (steered []
 	if !s.Settings.Steer {
 		candidates = nil
 	}
-	if raised, err := Raised(s.StateDir); err != nil || len(raised)+len(candidates) == 0 {
+	if raised, err := Raised(s.StateDir); !errors.Is(err, disk.ErrDamaged) && (err != nil || len(raised)+len(candidates) == 0) {
 		return nil, err
 	}
 	file := recordIn(s.StateDir)
@@ -104,11 +120,11 @@ func (s *Steerer) Steer(ctx context.Context, candidates []Candidate) (steered []
 		return nil, fmt.Errorf("cannot lock %q: %w", lock.Path(), err)
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	stored, err := file.Load()
+	weights, err := s.Scheduler.Weights(ctx)
 	if err != nil {
 		return nil, err
 	}
-	weights, err := s.Scheduler.Weights(ctx)
+	stored, err := s.recall(file, weights)
 	if err != nil {
 		return nil, err
 	}

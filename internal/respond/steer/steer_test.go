@@ -98,6 +98,9 @@ func TestSteeringRealSlurm(t *testing.T) {
 	}
 	expect("after a crash", "nid00001=3000000001")
 	round(agent(), "after the restart", "")
+	round(agent(), "before damage", "nid00001=3000000001", first)
+	testenv.Must(t, os.Truncate(filepath.Join(state, "weights.json"), 0))
+	round(agent(), "with the record emptied", "")
 	if raised, err := Raised(state); len(raised) > 0 || err != nil {
 		t.Errorf("the record still holds %v: %v", raised, err)
 	}

@@ -24,9 +24,10 @@ import (
 const TokenFile = "monitor.token"
 
 const (
-	linkLife    = 10 * time.Minute
-	sessionLife = 30 * 24 * time.Hour
-	cookieName  = "forewarn"
+	linkLife     = 10 * time.Minute
+	sessionLife  = 30 * 24 * time.Hour
+	tokenLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567" // of rand.Text; a crash can leave zeros, which anyone could guess
+	cookieName   = "forewarn"
 	// A browser sends a cookie to every port of a host, and any user can listen on one. So each browser is given a
 	// place under this path that nobody can guess, and a cookie that is sent to that place alone. It needs both.
 	placePrefix = "/signed-in/"
@@ -56,7 +57,7 @@ func (p *passes) keepTokenIn(stateDir string) error {
 	path := filepath.Join(stateDir, TokenFile)
 	text, _ := os.ReadFile(path)
 	stored := strings.TrimSpace(string(text))
-	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 == 0 && len(stored) >= len(p.token) {
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 == 0 && len(stored) >= len(p.token) && strings.Trim(stored, tokenLetters) == "" {
 		p.token = stored
 		return nil
 	}

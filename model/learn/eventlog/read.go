@@ -69,14 +69,24 @@ func readSegment(entries []Entry, path string, known map[string]*pipeline.Node) 
 	return (&decoder{known: known}).appendFrames(entries, frames)
 }
 
-// Recover sets aside the segments that have been emptied, which Read takes for just begun. No writer may be at work.
+// Recover sets aside the segments that are emptied or garbled from their start. No writer may be at work.
 func Recover(dir string) error {
 	numbers, err := segments(dir)
 	for _, number := range numbers {
-		path := segmentPath(dir, number)
-		if info, statErr := os.Stat(path); statErr == nil && info.Size() < int64(len(header)) {
+		if path := segmentPath(dir, number); lacksHeader(path) {
 			err = errors.Join(err, fmt.Errorf("cannot use %q: %w", path, disk.ErrDamaged), disk.SetAside(path))
 		}
 	}
 	return err
+}
+
+// lacksHeader takes that of any format.
+func lacksHeader(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false // Read says so
+	}
+	defer file.Close()
+	_, err = fmt.Fscanf(file, "forewarn history, format %d", new(int))
+	return err != nil
 }

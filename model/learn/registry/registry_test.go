@@ -99,6 +99,18 @@ func TestAnotherConfiguredModelEndsPromotionsButAnotherStarterDoesNot(t *testing
 	}
 }
 
+func TestADamagedEnrolmentEndsNoPromotion(t *testing.T) {
+	s := In(t.TempDir())
+	enrol(t, s, Base{"/model", "hazard-1"})
+	enrol(t, s, Base{ID: "starter-1"})
+	own := offer(t, s, 1)
+	must(t, promote(s))
+	must(t, os.Truncate(s.enrolment().Path, 0))
+	if s.Recover() == nil || enrol(t, s, Base{ID: "starter-1"}) || stateOf(t, s).Serving() != own {
+		t.Errorf("got %+v", stateOf(t, s))
+	}
+}
+
 func TestOnlyTheLatestModelsAreKept(t *testing.T) {
 	s := In(t.TempDir())
 	enrol(t, s, Base{ID: "starter-1"})
