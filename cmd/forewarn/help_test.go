@@ -35,3 +35,32 @@ func TestNoFlagPrintsTwoDefaultsOrAnEmptyOne(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryCommandStandsUnderATask(t *testing.T) {
+	help, _ := outputOf(t, "", "--help")
+	tasks, rest, _ := strings.Cut(help, "Additional Commands:")
+	rest, _, _ = strings.Cut(rest, "Flags:")
+	if !strings.Contains(tasks, "Try it on old logs:\n  survey") || strings.Count(strings.TrimSpace(rest), "\n") != 1 { // help and completion
+		t.Error(help)
+	}
+}
+
+func TestMistakesAreToldInPlainWords(t *testing.T) {
+	for args, want := range map[string]string{
+		"replay - --mdel x":                      "write --model",
+		"replay - --model":                       "--model needs a value",
+		"replay - --threshold high":              `cannot use --threshold "high": give a number`,
+		"explain - --node a --back 2d":           "such as 90s, 30m or 48h",
+		"watchlist --top -1":                     "a whole number, 0 or more",
+		"resend":                                 "add --config FILE",
+		"agent site.yaml":                        "run `forewarn agent [--config FILE]",
+		"model bogus":                            "use one of promote, rollback, status",
+		"model promote a b":                      "run `forewarn model promote",
+		"forecast - --node a --at now --until x": "--at and --until cannot be used together",
+	} {
+		var stdout, stderr strings.Builder
+		if execute(strings.Fields(args), strings.NewReader(""), &stdout, &stderr) == 0 || !strings.Contains(stderr.String(), want) {
+			t.Errorf("%s: %q lacks %q", args, &stderr, want)
+		}
+	}
+}

@@ -20,14 +20,10 @@ func main() {
 func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "forewarn",
-		Short:         "Forewarn reads Cray logs and says which node will fail, and how soon",
 		Version:       versionLine(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-	})
 	root.AddCommand(
 		failuresCommand(),
 		surveyCommand(),
@@ -51,6 +47,7 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		resendCommand(),
 		restoreWeightsCommand(),
 	)
+	guide(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -80,14 +80,14 @@ func orderGroup(flags *runningFlags, use, short, long string, subcommands ...*co
 }
 
 func registerReason(cmd *cobra.Command, why *control.Why) *cobra.Command {
-	cmd.Flags().StringVar(&why.Reason, "reason", "", "why, as `text` for the log and the page")
+	cmd.Flags().StringVar(&why.Reason, "reason", "", "record this `text` as the reason, in the log and on the status page")
 	return cmd
 }
 
 func registerWindow(cmd *cobra.Command, w *control.Window) {
-	cmd.Flags().StringVar(&w.For, "for", "", "the `length` of time, such as 90m, 2h or 3d")
-	cmd.Flags().StringVar(&w.Until, "until", "", "or the `time` at which it ends, in the service's timezone unless it has an offset")
-	cmd.Flags().StringVar(&w.From, "from", "", "the `time` at which it begins (default now)")
+	cmd.Flags().StringVar(&w.For, "for", "", "it lasts for this `length` of time, such as 90m, 2h or 3d")
+	cmd.Flags().StringVar(&w.Until, "until", "", "it ends at this `time`, in the service's timezone unless it has an offset")
+	cmd.Flags().StringVar(&w.From, "from", "", "it begins at this `time` (default: now)")
 }
 
 func timeCell(at time.Time) string {

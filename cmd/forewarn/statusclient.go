@@ -30,8 +30,8 @@ type runningFlags struct{ config, stateDir, address, tokenFile string }
 
 func (f *runningFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.config, "config", "", "the YAML `file` of the agent or plugin")
-	cmd.Flags().StringVar(&f.stateDir, "state-dir", "", "its state `folder` (default: the one in use among the default folders)")
-	cmd.Flags().StringVar(&f.address, "address", "", "its monitor, as PORT, `HOST:PORT` or a URL")
+	cmd.Flags().StringVar(&f.stateDir, "state-dir", "", "the agent's or plugin's state `folder` (default: the one in use among the default folders)")
+	cmd.Flags().StringVar(&f.address, "address", "", "the address of its status page, as PORT, `HOST:PORT` or a URL")
 	cmd.Flags().StringVar(&f.tokenFile, "token-file", "", "with --address, a `file` that holds the monitor's token")
 	cmd.MarkFlagsMutuallyExclusive("config", "state-dir", "address")
 }
