@@ -26,7 +26,7 @@ function timelineRow(entry) {
 // showNode takes the answer of api/v1/node, or null for a name that is not known.
 export function showNode(name, node) {
   byId("node").hidden = !name;
-  const facts = node ? [node.nid !== null && `nid ${node.nid}`, node.condition, node.declining_alert && "declining", node.condition === "up" && `risk now ${risk(node.risk)}`] : [];
+  const facts = node ? [node.nid !== null && `nid ${node.nid}`, node.condition, node.condition === "up" && `risk now ${risk(node.risk)}`, node.declining_alert && "declining over days"] : [];
   show(byId("node-name"), [el("span", "name", node?.name ?? name), el("small", "", facts.filter(Boolean).join(" · "))]);
   show(byId("node-controls"), [node && silenceControl(node.name)]);
   const empty = el("li", "empty", node ? "It has lately logged nothing that the model reads." : "No line has come from or named this node.");
