@@ -77,7 +77,7 @@ func (p *Pipeline) countTrouble(index int, record *parser.Record, event *Event, 
 		return
 	}
 	event.trouble = id
-	p.nodes.touch(node)
+	p.nodes.touchOnly(node, troublesPart)
 	if node.troubled().AddMessage(id, &d.Troubles[token-1].Locator, record.Message, record.Time) && !node.troubles.warned(record.Time) {
 		d.ask(index, node, record.Time)
 	}

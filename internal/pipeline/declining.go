@@ -37,6 +37,7 @@ func (w *watcher) considerDecline(l *look, record *parser.Record, event *Event, 
 	}
 	a.LeadClass = alert.LeadClassInDays(a.Prediction.Lead)
 	node.troubled().alert, node.troubles.alertFeed = a, record.Format
+	w.nodes.touch(node)
 	w.track(node, a)
 	w.out.Declines = append(w.out.Declines, *a)
 	return nil

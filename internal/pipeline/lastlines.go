@@ -14,7 +14,7 @@ type LastLines struct {
 
 // endHistory hands out the lines of a node that may have failed, or that has an alert.
 func (p *Pipeline) endHistory(node *Node, at stamp.Time, effect life.Effect, failed bool) {
-	telling := failed || effect.Verdict == life.Failed || effect.Unexplained || firing(node.alert) != nil
+	telling := failed || effect.Verdict == life.Failed || effect.Unexplained || node.imminent() != nil
 	if runs := node.history.Window(p.model.Shape(), at); telling && len(runs) > 0 {
 		p.out.LastLines = append(p.out.LastLines, LastLines{node.Name, history.Quotes(runs)})
 	}

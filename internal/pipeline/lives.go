@@ -49,13 +49,19 @@ func (p *Pipeline) readNotice(record *parser.Record, event *Event) {
 // settle takes what a line did to one node's timeline.
 func (p *Pipeline) settle(node *Node, effect life.Effect, record *parser.Record, event *Event) {
 	if effect.Changed {
-		p.nodes.touch(node)
+		p.nodes.touchOnly(node, lifePart)
 	}
+	if p.nodes.machine.HasChanges() || EndsEpisode(effect.Verdict) {
+		p.settleEnds(node, effect, record, event)
+	}
+}
+
+func (p *Pipeline) settleEnds(node *Node, effect life.Effect, record *parser.Record, event *Event) {
 	failed := p.takeChanges(record, event)
 	if !EndsEpisode(effect.Verdict) {
 		return
 	}
-	if p.model != nil {
+	if p.nodes.touchOnly(node, historyPart|outlookPart); p.model != nil {
 		p.endHistory(node, record.Time, effect, failed)
 	}
 	switch {

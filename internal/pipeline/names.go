@@ -40,14 +40,15 @@ func (p *Pipeline) inherit() {
 	for _, m := range p.nodes.mergers {
 		node, twin := m.node, m.twin
 		if twin.predicted > node.predicted {
-			node.predicted, node.outlook = twin.predicted, twin.outlook
+			node.predicted, node.atRisk().outlook = twin.predicted, twin.outlook()
 		}
-		switch a := twin.alert; {
-		case firing(a) == nil:
-		case node.alert != nil && node.alert.ID == a.ID: // it was restored under both names
-			twin.alert = nil
-		case firing(node.alert) == nil:
-			node.alert, node.alertFeed, twin.alert = a, twin.alertFeed, nil
+		switch a, own := twin.imminent(), node.alertOf(alert.Imminent); {
+		case a == nil:
+		case own != nil && own.ID == a.ID: // it was restored under both names
+			twin.risk.alert = nil
+		case firing(own) == nil:
+			risk := node.atRisk()
+			risk.alert, risk.alertFeed, twin.risk.alert = a, twin.risk.alertFeed, nil
 			p.watcher.track(node, a)
 		}
 	}
@@ -56,7 +57,7 @@ func (p *Pipeline) inherit() {
 
 // holder returns the node that has the open alerts that were raised under a name, or nil.
 func (p *Pipeline) holder(name string) *Node {
-	if node := p.nodes.byName[name]; node != nil && (firing(node.alert) != nil || firing(node.alertOf(alert.Declining)) != nil) {
+	if node := p.nodes.byName[name]; node != nil && (node.imminent() != nil || firing(node.alertOf(alert.Declining)) != nil) {
 		return node
 	}
 	return p.nodes.byName[p.nodes.names.Resolve(name)]

@@ -75,7 +75,7 @@ func (p *Pipeline) Process(records []parser.Record) (*Output, error) {
 	for start := 0; start < len(records); {
 		end := start
 		for ; end < len(records) && end-start < stride && !p.scorer.full() && p.nodes.mergers == nil; end++ {
-			p.observe(end, &records[end], &out.Events[end])
+			p.observe(end, &records[end], p.nodes.speaker(records[end:]), &out.Events[end])
 		}
 		if end == len(records) {
 			p.reconsider(&records[end-1], &out.Events[end-1])
@@ -111,8 +111,7 @@ func (p *Pipeline) Process(records []parser.Record) (*Output, error) {
 const stride = 1024
 
 // observe is the first pass: it updates lives and history, and queues what the network must see.
-func (p *Pipeline) observe(index int, record *parser.Record, event *Event) {
-	node := p.nodes.find(record.Host)
+func (p *Pipeline) observe(index int, record *parser.Record, node *Node, event *Event) {
 	*event = Event{Node: node, Verdict: life.Ignored}
 	heeded := record.Phrase != nil && record.Origin != parser.User
 	if heeded {
@@ -148,7 +147,7 @@ func (p *Pipeline) observe(index int, record *parser.Record, event *Event) {
 	switch {
 	case event.Verdict != life.Precursor:
 	case word != nil && word.Token != 0:
-		p.nodes.touch(node)
+		p.nodes.touchOnly(node, historyPart)
 		p.scorer.presence.Count(reading, record)
 		p.scorer.add(index, node, word, record, func() uint8 { return p.crowd(index, node, word.ID, record.Time) })
 	case reading.Grave:
@@ -172,7 +171,7 @@ func (p *Pipeline) identify(index int, record *parser.Record, node *Node) *Node 
 	}
 	if !node.runsJobs && record.RunsJobs() {
 		node.runsJobs = true
-		p.nodes.touch(node)
+		p.nodes.touchOnly(node, lifePart)
 	}
 	return node
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -64,7 +63,7 @@ func (r *roster) makeRoom() {
 const topClaim = math.MaxUint8 + 1
 
 func (n *Node) claim() int {
-	for _, a := range [...]*alert.Alert{n.alert, n.alertOf(alert.Declining)} {
+	for _, a := range [...]*alert.Alert{n.imminent(), n.alertOf(alert.Declining)} {
 		if a != nil && a.State == alert.Firing {
 			return topClaim
 		}
@@ -76,11 +75,12 @@ func (r *roster) forget(goes func(*Node) bool) {
 	for name, node := range r.byName {
 		if goes(node) {
 			r.setHearsay(node, false)
-			node.changed = true // so that nothing which still holds it has it stored
+			node.unsaved = allParts // so that nothing which still holds it has it stored
 			delete(r.byName, name)
 		}
 	}
 	gone := func(node *Node) bool { return r.byName[node.Name] != node }
-	maps.DeleteFunc(r.bySpelled, func(_ string, node *Node) bool { return gone(node) })
+	r.bySpelled.DeleteFunc(gone)
+	r.ahead = nil
 	r.changed = slices.DeleteFunc(r.changed, gone)
 }

@@ -41,10 +41,7 @@ func (p *Pipeline) raiseRisk(node *Node, at stamp.Time, crowd uint8) {
 	if at < node.predicted {
 		return
 	}
-	var outlook model.Prediction
-	if node.outlook.Risk > 0 {
-		outlook = node.outlook.After(at.Sub(node.predicted), p.model.Horizon())
-	}
+	outlook := node.outlookAt(at, p.model.Horizon())
 	added := graveRisk / (1 + float32(crowd))
 	risk := min(outlook.Risk+(1-outlook.Risk)*added, mostGraveRisk, graveShare*p.model.Threshold)
 	if risk <= outlook.Risk {
@@ -59,8 +56,8 @@ func (p *Pipeline) raiseRisk(node *Node, at stamp.Time, crowd uint8) {
 		guide.Fires(node, append(slices.Clone(node.history.Window(p.model.Shape(), at)), basis), false)
 	}
 	outlook.Risk = risk
-	node.predicted, node.outlook = at, outlook
-	p.nodes.touch(node)
+	node.predicted, node.atRisk().outlook = at, outlook
+	p.nodes.touchOnly(node, outlookPart)
 }
 
 // Wording returns the model's precursors that have stopped appearing, or that other phrases were taken for.

@@ -15,13 +15,12 @@ import (
 )
 
 // appendTo appends nothing for a node without troubles.
-func (t *troubles) appendTo(buf []byte) []byte {
+func (t *troubles) appendTo(buf []byte, withAlert bool) []byte {
 	if t == nil {
 		return buf
 	}
-	var scratch [512]byte
-	buf = varint.AppendText(buf, t.Append(scratch[:0]))
-	if t.alert == nil {
+	buf = varint.EndText(t.Append(varint.BeginText(buf)), len(buf))
+	if t.alert == nil || !withAlert {
 		return buf
 	}
 	stored, _ := json.Marshal(t.alert) // cannot fail: the predictor lets only finite numbers through
@@ -69,7 +68,7 @@ func (p *Pipeline) ExportTroubles() map[string][]byte {
 	all := map[string][]byte{}
 	for name, node := range p.nodes.byName {
 		if node.troubles != nil {
-			all[name] = node.troubles.appendTo(nil)
+			all[name] = node.troubles.appendTo(nil, true)
 		}
 	}
 	return all

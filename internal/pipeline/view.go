@@ -74,7 +74,7 @@ func (p *Pipeline) Detail(host string, now stamp.Time) *NodeDetail {
 	}
 	for _, name := range slices.Backward(detail.Names) { // its own alerts go before a twin's
 		if holder := p.nodes.byName[name]; holder != nil {
-			if a := firing(holder.alert); a != nil {
+			if a := holder.imminent(); a != nil {
 				detail.Alert = new(*a)
 			}
 			if a := firing(holder.alertOf(alert.Declining)); a != nil {
@@ -133,8 +133,8 @@ func (p *Pipeline) shown(node *Node) bool {
 
 func (p *Pipeline) view(node *Node, now stamp.Time) NodeView {
 	view := NodeView{Name: node.Name, Condition: node.life.Condition(now)}
-	if node.outlook.Risk > 0 && p.model != nil {
-		view.Outlook = node.outlook.After(now.Sub(node.predicted), p.model.Horizon())
+	if p.model != nil {
+		view.Outlook = node.outlookAt(now, p.model.Horizon())
 	}
 	return view
 }

@@ -46,8 +46,9 @@ func (o openAlert) current() bool { return o.node.alertOf(o.alert.Kind) == o.ale
 
 // consider takes the network's answer, and fires an alert if it is due.
 func (w *watcher) consider(q *question, record *parser.Record, event *Event, s *scorer) error {
-	node := event.Node
-	node.predicted, node.outlook = q.at, q.answer
+	node, risk := event.Node, event.Node.atRisk()
+	node.predicted, risk.outlook = q.at, q.answer
+	w.nodes.touchOnly(node, outlookPart)
 	if q.at <= record.Time {
 		event.Scored, event.Prediction = true, q.answer
 	}
@@ -62,18 +63,19 @@ func (w *watcher) consider(q *question, record *parser.Record, event *Event, s *
 	if w.Guide != nil {
 		due = w.Guide.Fires(node, q.window, due)
 	}
-	if !due || node.alerted(q.at) {
+	if !due || risk.alerted(q.at) {
 		return nil
 	}
-	if node.alert != nil {
-		w.end(node, node.alert, alert.Expired, node.alert.Deadline)
-		node.earlier = append(node.earlier[max(len(node.earlier)-maxEarlier+1, 0):], node.alert.Episode())
+	if risk.alert != nil {
+		w.end(node, risk.alert, alert.Expired, risk.alert.Deadline)
+		risk.earlier = append(risk.earlier[max(len(risk.earlier)-maxEarlier+1, 0):], risk.alert.Episode())
 	}
 	var err error
-	node.alert, err = w.describe(q, event, s)
-	node.alertFeed = record.Format
-	w.track(node, node.alert)
-	w.out.Alerts = append(w.out.Alerts, *node.alert)
+	risk.alert, err = w.describe(q, event, s)
+	risk.alertFeed = record.Format
+	w.nodes.touch(node)
+	w.track(node, risk.alert)
+	w.out.Alerts = append(w.out.Alerts, *risk.alert)
 	return err
 }
 
@@ -81,8 +83,8 @@ func (w *watcher) consider(q *question, record *parser.Record, event *Event, s *
 const maxEarlier = 32
 
 // alerted reports whether a time is part of an episode that has had its alert.
-func (n *Node) alerted(at stamp.Time) bool {
-	return n.alert != nil && n.alert.Episode().Covers(at) || slices.ContainsFunc(n.earlier, func(e alert.Episode) bool { return e.Covers(at) })
+func (r *risk) alerted(at stamp.Time) bool {
+	return r.alert != nil && r.alert.Episode().Covers(at) || slices.ContainsFunc(r.earlier, func(e alert.Episode) bool { return e.Covers(at) })
 }
 
 // describe returns the alert that an answer would raise.
@@ -102,9 +104,9 @@ func (w *watcher) describe(q *question, event *Event, s *scorer) (*alert.Alert, 
 }
 
 func (w *watcher) track(node *Node, a *alert.Alert) {
-	f := &w.feeds[node.feedOf(a)]
-	if a.Kind == alert.Declining {
-		f = &w.slowFeeds[node.feedOf(a)]
+	f := &w.slowFeeds[node.feedOf(a)]
+	if a.Kind != alert.Declining {
+		f, node.watched = &w.feeds[node.feedOf(a)], true
 	}
 	i := len(f.open)
 	for i > 0 && f.open[i-1].alert.Deadline > a.Deadline {
@@ -123,23 +125,32 @@ func (w *watcher) follow(record *parser.Record, event *Event) {
 		w.close(end, record, event)
 		w.closeDecline(end, event)
 	}
-	w.out.Failures, w.out.Corrections = append(w.out.Failures, event.Failures...), append(w.out.Corrections, event.Corrections...)
+	if len(event.Failures)+len(event.Corrections) > 0 {
+		w.out.Failures, w.out.Corrections = append(w.out.Failures, event.Failures...), append(w.out.Corrections, event.Corrections...)
+	}
 	if node == nil || record.Phrase == nil {
 		return
 	}
 	if record.Origin != parser.User {
 		w.advance(record, event)
 	}
-	if !event.Scored && node.outlook.Risk >= negligibleRisk && w.out.Model != nil && record.Time >= node.predicted {
-		event.Prediction = node.outlook.After(record.Time.Sub(node.predicted), w.out.Model.Horizon())
+	m := w.out.Model
+	if node.risk == nil || m == nil {
+		return
 	}
-	event.AtRisk = event.Prediction.Risk > 0 && event.Prediction.Risk >= min(atRisk, w.out.Model.Threshold)
+	if !event.Scored && record.Time >= node.predicted && record.Time < node.predicted.Add(m.Horizon()) && node.risk.outlook.Risk >= negligibleRisk {
+		event.Prediction = node.outlookAt(record.Time, m.Horizon())
+	}
+	event.AtRisk = event.Prediction.Risk > 0 && event.Prediction.Risk >= min(atRisk, m.Threshold)
 }
 
 // close ends a node's life, and with it any alert that was raised before.
 func (w *watcher) close(e end, record *parser.Record, event *Event) {
-	a, at := e.node.alert, e.at
-	e.node.outlook = model.Prediction{}
+	if e.node.risk == nil {
+		return
+	}
+	a, at := e.node.risk.alert, e.at
+	e.node.risk.outlook = model.Prediction{}
 	if a != nil && e.failure >= 0 && event.Failures[e.failure].Unusable && at < a.Raised && a.Raised <= record.Time {
 		at = record.Time // a lockup is dated by its first report, and its later ones may have raised the alert
 	}
@@ -162,11 +173,11 @@ func (w *watcher) close(e end, record *parser.Record, event *Event) {
 // advance takes a line's time as news for the open alerts of both kinds.
 func (w *watcher) advance(record *parser.Record, event *Event) {
 	speaker := event.Node
-	if a := speaker.alert; a != nil && a.Rebooted != 0 && record.Time.Sub(a.Rebooted) > life.NoticeDelay {
+	if a := speaker.imminent(); a != nil && a.Rebooted != 0 && record.Time.Sub(a.Rebooted) > life.NoticeDelay {
 		w.end(speaker, a, alert.Cancelled, a.Rebooted)
 	}
 	if f := &w.feeds[record.Format]; len(f.open) > 0 {
-		w.pass(f, record, speaker, speaker.alert)
+		w.pass(f, record, speaker, speaker.imminent())
 	}
 	w.advanceDeclines(record, event)
 }
@@ -228,7 +239,7 @@ func (p *Pipeline) Intervene(name string) {
 	if node == nil {
 		return
 	}
-	for _, a := range [...]*alert.Alert{node.alert, node.alertOf(alert.Declining)} {
+	for _, a := range [...]*alert.Alert{node.imminent(), node.alertOf(alert.Declining)} {
 		if a != nil && a.State == alert.Firing && !a.Drained {
 			a.Drained = true
 			p.nodes.touch(node)

@@ -2,11 +2,27 @@
 // history for learning mostly unsigned ones.
 package varint
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // AppendText appends what Reader.Text reads. Numbers are appended with binary.AppendVarint.
 func AppendText[T ~string | ~[]byte](buf []byte, text T) []byte {
 	return append(binary.AppendVarint(buf, int64(len(text))), text...)
+}
+
+// BeginText and EndText are AppendText for a text that is appended between the two, and so needs no buffer of its own.
+func BeginText(buf []byte) []byte { return append(buf, 0) }
+
+// EndText takes the length that buf had before BeginText.
+func EndText(buf []byte, start int) []byte {
+	var size [binary.MaxVarintLen64]byte
+	count := binary.PutVarint(size[:], int64(len(buf)-start-1))
+	if buf[start] = size[0]; count > 1 {
+		buf = slices.Insert(buf, start+1, size[1:count]...)
+	}
+	return buf
 }
 
 // Reader reads numbers and texts until they run short, and then zeros, so that one check at the end suffices.

@@ -25,16 +25,17 @@ type Crowd struct {
 // node is any number that tells nodes apart.
 func (c *Crowd) Join(node uint32, at stamp.Time) uint8 {
 	now := uint32(at / 1e6)
-	seat, others := -1, uint8(0)
+	seat, others := -1, 0
 	for i := range crowdSeats {
-		// Unsigned wrap-around turns "within crowdSeconds either way" into one comparison.
-		if c.seconds[i]-now+crowdSeconds > 2*crowdSeconds {
-			continue
+		// Unsigned wrap-around turns "within crowdSeconds either way" into one comparison, which is counted without a branch.
+		recent := 0
+		if c.seconds[i]-now+crowdSeconds <= 2*crowdSeconds {
+			recent = 1
 		}
-		if c.nodes[i] == node {
+		if c.nodes[i] != node {
+			others += recent
+		} else if recent == 1 {
 			seat = i
-		} else {
-			others++
 		}
 	}
 	if seat < 0 {
@@ -42,7 +43,7 @@ func (c *Crowd) Join(node uint32, at stamp.Time) uint8 {
 		c.next = (c.next + 1) % crowdSeats
 	}
 	c.nodes[seat], c.seconds[seat] = node, now
-	return min(others, MaxCrowd)
+	return uint8(min(others, MaxCrowd))
 }
 
 // Append appends what ReadCrowd reads.

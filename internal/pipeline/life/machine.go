@@ -240,6 +240,9 @@ func (m *Machine) keepDoubts(node string, t *Timeline, doubts []doubt) {
 	}
 }
 
+// HasChanges reports whether TakeChanges would return any.
+func (m *Machine) HasChanges() bool { return len(m.changes) > 0 }
+
 // TakeChanges returns what has changed since its last call. That is valid until the machine takes another line.
 func (m *Machine) TakeChanges() []Change {
 	changes := m.changes

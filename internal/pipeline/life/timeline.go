@@ -299,6 +299,9 @@ func (m *Machine) Merge(node string, t, other *Timeline) {
 	m.reviewQuietly(node, t)
 }
 
+// Latest returns the time of the sign of life that arrived last.
+func (t *Timeline) Latest() stamp.Time { return t.latest }
+
 // Failures returns those that the timeline still holds, in time order. They are valid until it takes another line.
 func (t *Timeline) Failures() []Failure { return t.failures }
 
