@@ -14,6 +14,9 @@ import (
 // many nodes. Format 1 had only the crowds before its nodes. Phrases go by their ids, so state outlives a change of model.
 const stateVersion = 2
 
+// usualNodeBytes bounds the room that is made for a node on the evidence of others.
+const usualNodeBytes = 512
+
 // AppendState appends the state of every node.
 func (p *Pipeline) AppendState(buf []byte) []byte {
 	return p.appendState(buf, slices.AppendSeq(make([]*Node, 0, len(p.nodes.byName)), maps.Values(p.nodes.byName)), true)
@@ -36,7 +39,12 @@ func (p *Pipeline) appendState(buf []byte, nodes []*Node, whole bool) []byte {
 		return hidden
 	})
 	buf = binary.AppendVarint(buf, int64(len(nodes)))
-	for _, node := range nodes {
+	const sampled = 1 << 10
+	start := len(buf)
+	for i, node := range nodes {
+		if i == sampled { // growing by steps would leave several times a large machine's state in garbage
+			buf = slices.Grow(buf, min((len(buf)-start)/sampled+16, usualNodeBytes)*(len(nodes)-sampled))
+		}
 		buf = node.appendTo(buf, whole)
 	}
 	p.nodes.changed = p.nodes.changed[:0]

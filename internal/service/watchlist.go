@@ -80,6 +80,7 @@ func (s *Service) recoverFailures() {
 	if err != nil {
 		s.log.Error("the watch list starts with no past failures", "error", errors.Join(err, disk.SetAside(w.file.Path)))
 	}
+	w.found.Limit = maxFoundFailures
 	w.found.Restore(record)
 	w.saved = w.found.Changes()
 }

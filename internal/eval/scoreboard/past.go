@@ -53,7 +53,9 @@ func (p *past) add(out *pipeline.Output) {
 // take passes over what it has, since lines that were never acknowledged come again after a restart.
 func (p *past) take(h Happenings) {
 	for _, a := range h.Ended {
-		if !has(p.Ended, func(b *alert.Alert) bool { return b.Raised == a.Raised && b.Node == a.Node && b.Kind == a.Kind && b.State == a.State }) {
+		if !has(p.Ended, func(b *alert.Alert) bool {
+			return b.Raised == a.Raised && b.Node == a.Node && b.Kind == a.Kind && b.State == a.State
+		}) {
 			p.Ended = keep(p.Ended, a)
 		}
 	}

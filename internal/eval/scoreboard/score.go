@@ -65,7 +65,7 @@ func newScore() score {
 	return score{closed: Score{Alerts: map[alert.State]int64{}, Outcomes: map[string]int64{}}, failures: map[eval.Moment]found{}, stale: true}
 }
 
-func (s *score) add(out *pipeline.Output, model string, now time.Time) {
+func (s *score) add(out *pipeline.Output, model string, nodes int, now time.Time) {
 	s.stale = s.stale || len(out.Alerts)+len(out.Failures)+len(out.Corrections) > 0
 	for i := range out.Alerts {
 		a := &out.Alerts[i]
@@ -81,8 +81,11 @@ func (s *score) add(out *pipeline.Output, model string, now time.Time) {
 		}
 		s.alerts, s.horizon = append(s.alerts, ended{a.ID, a.Node, step, a.Changed}), a.Deadline.Sub(a.Raised)
 	}
-	for _, failure := range out.Failures {
-		s.put(failure, now)
+	for batch := range life.Batches(out.Failures) {
+		s.trim(nodes)
+		for _, failure := range batch {
+			s.put(failure, now)
+		}
 	}
 	for _, change := range out.Corrections {
 		if was, open := s.failures[eval.MomentOf(*change.Was)]; open {

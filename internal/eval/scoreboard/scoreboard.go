@@ -57,9 +57,9 @@ func (b *Board) Observe(records []parser.Record, out *pipeline.Output, now time.
 	b.delay.hear(records, out.Events, now)
 	b.phrases.add(b.lexicon.count(records), now)
 	b.past.add(out)
-	b.score.add(out, b.model, now)
 	b.machineSize.Add(out)
 	b.score.heed(b.Orders.State())
+	b.score.add(out, b.model, b.machineSize.Nodes, now)
 	b.score.trim(b.machineSize.Nodes)
 }
 

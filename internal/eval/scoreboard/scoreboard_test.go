@@ -187,3 +187,14 @@ func BenchmarkObserve(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(records)), "ns/line")
 }
+
+func TestAFloodIsCountedWholeAsAnOutage(t *testing.T) {
+	b, out := newBoard(), pipeline.Output{}
+	for node := range 3*maxOpen + 2 {
+		out.Failures = append(out.Failures, life.Failure{Node: fmt.Sprint("n", node), Time: stamp.Of(at(0))})
+	}
+	b.Observe(nil, &out, at(0))
+	if f := b.Figures(at(600)); f.Failures != 0 || int(f.InOutages) != len(out.Failures) || len(b.score.failures) > maxOpen {
+		t.Errorf("%d are held, and %+v", len(b.score.failures), f.Score)
+	}
+}

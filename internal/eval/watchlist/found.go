@@ -21,7 +21,11 @@ type Record struct {
 
 // Found follows a pipeline's failures, with their corrections and the boots that end them. The zero value is empty.
 type Found struct {
+	// Limit, if set, is what Take cuts the record back to once a flood has doubled it.
+	Limit int
+
 	since   stamp.Time
+	count   int
 	byNode  map[string][]Spell
 	changes int
 }
@@ -33,8 +37,13 @@ func (f *Found) Take(records []parser.Record, out *pipeline.Output) {
 		f.since = records[0].Time
 		f.changes++
 	}
-	for _, failure := range out.Failures {
-		f.put(Spell{Node: failure.Node, Time: failure.Time, Class: failure.Class})
+	for batch := range life.Batches(out.Failures) {
+		for _, failure := range batch {
+			f.put(Spell{Node: failure.Node, Time: failure.Time, Class: failure.Class})
+		}
+		if f.Limit > 0 && f.count > 2*f.Limit {
+			f.Forget(f.Record().Excess(f.Limit))
+		}
 	}
 	for _, change := range out.Corrections {
 		if was := f.remove(change.Was.Node, change.Was.Time); change.Now != nil {
@@ -55,6 +64,7 @@ func (f *Found) put(spell Spell) {
 	}
 	if i, known := search(f.byNode[spell.Node], spell.Time); !known {
 		f.byNode[spell.Node] = slices.Insert(f.byNode[spell.Node], i, spell)
+		f.count++
 		f.changes++
 	}
 }
@@ -65,6 +75,7 @@ func (f *Found) remove(node string, at stamp.Time) (removed Spell) {
 		if f.byNode[node] = slices.Delete(f.byNode[node], i, i+1); len(f.byNode[node]) == 0 {
 			delete(f.byNode, node)
 		}
+		f.count--
 		f.changes++
 	}
 	return removed
@@ -82,7 +93,7 @@ func (f *Found) Changes() int { return f.changes }
 
 // Record returns a copy, in no order.
 func (f *Found) Record() Record {
-	record := Record{Since: f.since}
+	record := Record{Since: f.since, Spells: slices.Grow([]Spell(nil), f.count)}
 	for _, spells := range f.byNode {
 		record.Spells = append(record.Spells, spells...)
 	}

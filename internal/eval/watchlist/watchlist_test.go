@@ -181,3 +181,15 @@ func TestADeclineCountsForWhatFallsWithinTheDay(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAFloodOfFailuresIsCutBackAsItComes(t *testing.T) {
+	found, own := Found{Limit: 100}, life.Failure{Node: "n0", Time: day(-9)}
+	out := pipeline.Output{Failures: []life.Failure{own}}
+	for node := range 3<<12 + 2 {
+		out.Failures = append(out.Failures, life.Failure{Node: fmt.Sprint("n", node), Time: today})
+	}
+	found.Take(nil, &out)
+	if kept := found.Record().Spells; !slices.Equal(kept, []Spell{{Node: own.Node, Time: own.Time}}) {
+		t.Errorf("it kept %d failures", len(kept))
+	}
+}

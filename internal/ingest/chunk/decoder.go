@@ -173,7 +173,7 @@ func (d *Decoder) addEntry(tag string, now stamp.Time) {
 		d.readFields(tag, rec)
 	}
 	if len(e.fields) > 1 || rec.Broken || e.metadata != nil {
-		rec.Extra, rec.Original = d.extras.keep(e.fields, e.metadata)
+		rec.Extra, rec.Original = d.extras.keep(e.fields, e.metadata, len(e.body)+len(e.metadata) > limits.PieceBytes)
 	}
 	if k.file != nil && k.offset != nil && !k.offset.isText {
 		if offset, _, err := msgp.ReadUint64Bytes(k.offset.value); err == nil {

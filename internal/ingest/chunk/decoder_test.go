@@ -259,3 +259,12 @@ func BenchmarkDecode(b *testing.B) {
 		})
 	}
 }
+
+func TestAGiantFieldOfControlBytesIsKeptAsBase64(t *testing.T) {
+	control, text := strings.Repeat("\x01", limits.PieceBytes), strings.Repeat("é line\n", 1000)
+	got := decode(t, "t", entryOf("log", "x", "dump", control, "trace", text, "small", "\x01"), 1).Records[0].Extra
+	want := `"dump":"` + base64.StdEncoding.EncodeToString([]byte(control)) + `","trace":"` + strings.Repeat(`é line\u000a`, 1000) + `","small":"\u0001"`
+	if got != want {
+		t.Errorf("got %d bytes that end in %q, want %d", len(got), got[len(got)-40:], len(want))
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/tinylib/msgp/msgp"
 
@@ -37,7 +38,7 @@ func (x *extras) reset() { x.extra, x.original = emptied(x.extra), emptied(x.ori
 func (x *extras) forgetKeys() { x.places = x.places[:0] }
 
 // keep returns members for the top level and for forewarn.original. They are valid until reset.
-func (x *extras) keep(fields []field, metadata []byte) (extra, original string) {
+func (x *extras) keep(fields []field, metadata []byte, giant bool) (extra, original string) {
 	if !x.hasPlaced(fields) {
 		x.place(fields)
 	}
@@ -46,16 +47,16 @@ func (x *extras) keep(fields []field, metadata []byte) (extra, original string) 
 		switch p := &x.places[i]; {
 		case p.consumed:
 		case p.top:
-			x.extra = x.appendField(append(x.extra, p.start...), &fields[i])
+			x.extra = x.appendField(append(x.extra, p.start...), &fields[i], giant)
 		default:
-			x.original = x.appendField(append(x.original, p.start...), &fields[i])
+			x.original = x.appendField(append(x.original, p.start...), &fields[i], giant)
 		}
 	}
 	if metadata != nil {
 		if x.metadataKey == "" {
 			x.metadataKey = x.originalNames.addLike("metadata")
 		}
-		x.original, _ = x.appendMember(x.original, x.metadataKey, metadata, 0)
+		x.original = x.appendField(append(document.AppendString(x.original, x.metadataKey), ':'), &field{value: metadata}, giant)
 	}
 	return members(x.extra[extraStart:]), members(x.original[originalStart:])
 }
@@ -85,13 +86,37 @@ func (x *extras) place(fields []field) {
 	}
 }
 
-func (x *extras) appendField(dst []byte, f *field) []byte {
+func (x *extras) appendField(dst []byte, f *field, giant bool) []byte {
+	raw := f.value
 	if f.isText {
+		raw = msgp.UnsafeBytes(f.text)
+	}
+	if giant { // growing by steps would leave several times its size in garbage
+		dst = slices.Grow(dst, len(raw)*3/2)
+	}
+	switch {
+	case giant && len(raw) > smallField && swells(raw):
+		dst = appendBase64(dst, raw)
+	case f.isText:
 		dst = document.AppendString(dst, f.text)
-	} else {
+	default:
 		dst, _ = x.appendValue(dst, f.value, 0)
 	}
 	return append(dst, ',')
+}
+
+// smallField keeps its form even in a giant record, which cannot have enough of them to matter.
+const smallField = 1 << 10
+
+// swells reports whether so much of a value is no text that JSON, at up to six bytes for one, would multiply its size.
+func swells(raw []byte) bool {
+	odd, valid := 0, utf8.Valid(raw)
+	for _, c := range raw {
+		if c < ' ' || c >= utf8.RuneSelf && !valid {
+			odd++
+		}
+	}
+	return odd > len(raw)/4
 }
 
 // members drops the last comma.

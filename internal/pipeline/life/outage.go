@@ -2,6 +2,7 @@ package life
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 	"sort"
@@ -65,6 +66,32 @@ func SplitOutages(failures []Failure, nodes int) (isolated []Failure, outages []
 		i = end + 1
 	}
 	return isolated, outages
+}
+
+// plainOutage is more failures at one moment than any machine loses as a matter of course.
+const plainOutage = 1 << 10
+
+// Batches cuts a flood of failures into runs of a few thousand, for a reader who makes room after each.
+// The failures of one moment are cut only so that each part is plainly an outage.
+func Batches(failures []Failure) iter.Seq[[]Failure] {
+	return func(yield func([]Failure) bool) {
+		for len(failures) > 0 {
+			end := min(4*plainOutage, len(failures))
+			at, after := failures[end-1].Time, 0
+			for after < plainOutage && end+after < len(failures) && failures[end+after].Time == at {
+				after++
+			}
+			if after < plainOutage {
+				end += after
+			} else if failures[end-plainOutage].Time != at {
+				end = slices.IndexFunc(failures[end-plainOutage:], func(f Failure) bool { return f.Time == at }) + end - plainOutage
+			}
+			if !yield(failures[:end]) {
+				return
+			}
+			failures = failures[end:]
+		}
+	}
 }
 
 // crowdAt returns how many failures make an outage of the window that begins at a time.

@@ -42,3 +42,29 @@ func TestAnOutageIsJudgedAgainstItsMachine(t *testing.T) {
 		}
 	}
 }
+
+func TestBatchesLeaveNoPartOfAnOutageTooSmallToBeOne(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var failures []Failure
+	sizes := map[stamp.Time]int{}
+	for at := range stamp.Time(60) {
+		sizes[at] = 1 + random.IntN([]int{3, 1500, 10_000}[random.IntN(3)])
+		failures = append(failures, slices.Repeat([]Failure{{Time: at}}, sizes[at])...)
+	}
+	total := 0
+	for batch := range Batches(failures) {
+		parts := map[stamp.Time]int{}
+		for _, f := range batch {
+			parts[f.Time]++
+		}
+		for at, part := range parts {
+			if part < min(sizes[at], plainOutage) || len(batch) > 5*plainOutage {
+				t.Fatalf("a batch of %d holds %d of the %d failures at %d", len(batch), part, sizes[at], at)
+			}
+		}
+		total += len(batch)
+	}
+	if total != len(failures) {
+		t.Errorf("the batches hold %d of %d failures", total, len(failures))
+	}
+}
