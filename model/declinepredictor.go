@@ -12,7 +12,7 @@ import (
 	"forewarn/parser/stamp"
 )
 
-// The signature that looks days ahead, and its own keys. docs/declining.md describes them.
+// The signature that looks days ahead, and its own keys. docs/internals/declining.md describes them.
 const (
 	DeclineSignature = "declining"
 

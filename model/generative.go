@@ -9,7 +9,7 @@ import (
 	"forewarn/model/engine"
 )
 
-// The signatures of a network that reads one event at a time, and their keys. docs/models.md describes them.
+// The signatures of a network that reads one event at a time, and their keys. docs/internals/models.md describes them.
 const (
 	EventsSignature = "serving_default" // gives EntryOutput and NextOutput
 	LeadSignature   = "lead"            // gives EntryOutput, LeadClassOutput and ClassOutput

@@ -8,7 +8,7 @@ import (
 	"forewarn/model/engine"
 )
 
-// The signatures of a network that reads a whole window in one run, and their keys. docs/models.md describes them.
+// The signatures of a network that reads a whole window in one run, and their keys. docs/internals/models.md describes them.
 const (
 	PredictSignature  = "serving_default"
 	ForecastSignature = "forecast"

@@ -3,7 +3,7 @@ package parser
 // Format is the grammar that a line was read by.
 type Format uint8
 
-// The formats, each shown in docs/formats.md. Their numbers are stored, so a new one goes last.
+// The formats, each shown in docs/internals/reading.md. Their numbers are stored, so a new one goes last.
 const (
 	Unparsed Format = iota
 	Console

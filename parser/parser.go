@@ -1,6 +1,6 @@
 // Package parser turns a log line into a Record: its time, host, clean message and phrase.
 // It tells the formats apart line by line, so one stream may mix them. No line is refused:
-// one that fits no format comes back whole, as Unparsed. docs/formats.md shows each format.
+// one that fits no format comes back whole, as Unparsed. docs/internals/reading.md shows each format.
 package parser
 
 import (

@@ -17,7 +17,7 @@ import (
 
 const (
 	listedOutages    = 5
-	noFailuresAdvice = "No node failed on its own in these logs. If some did, add the console logs, or name the lines that show it with --catalog (see docs/catalog.md)."
+	noFailuresAdvice = "No node failed on its own in these logs. If some did, add the console logs, or name the lines that show it with --catalog (see docs/logs.md)."
 )
 
 func failuresCommand() *cobra.Command {

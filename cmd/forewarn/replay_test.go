@@ -111,19 +111,25 @@ func TestEveryFieldIsDeclaredAndDocumented(t *testing.T) {
 			leaves("", json.RawMessage(line), written)
 		}
 	}
-	manual, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "fields.md"))
+	manual, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "reference.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	documented := map[string]string{}
 	for row := range strings.Lines(string(manual)) {
 		if cells := strings.Split(row, "|"); len(cells) > 4 && strings.HasPrefix(cells[1], " `") {
-			documented[strings.Trim(cells[1], " `")] = strings.TrimSpace(cells[2])
+			var name string
+			for word := range strings.SplitSeq(strings.Trim(cells[1], " `"), "`, `") {
+				if strings.HasPrefix(word, ".") { // a sibling of the name before
+					word = strings.TrimSuffix(name, filepath.Ext(name)) + word
+				}
+				name, documented[word] = word, strings.TrimSpace(cells[2])
+			}
 		}
 	}
 	for _, field := range document.Fields() {
 		if documented[field.Name] != field.Type {
-			t.Errorf("docs/fields.md lacks %s of type %s", field.Name, field.Type)
+			t.Errorf("docs/reference.md lacks %s of type %s", field.Name, field.Type)
 		}
 		delete(written, field.Name)
 		delete(documented, field.Name)

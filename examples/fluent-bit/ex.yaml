@@ -1,5 +1,5 @@
 # Forewarn beside ConMan and the central syslog of an HPE Cray EX.
-# docs/deploying.md explains each setting.
+# docs/deploy.md explains each setting.
 
 service:
   flush: 0.2

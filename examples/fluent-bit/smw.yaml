@@ -1,5 +1,5 @@
 # Forewarn on the SMW of a Cray XE, XK or XC.
-# docs/deploying.md explains each setting.
+# docs/deploy.md explains each setting.
 
 service:
   flush: 0.2

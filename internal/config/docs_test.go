@@ -47,6 +47,10 @@ func rows(text string) map[string][]string {
 
 func TestThePageHasEveryKeyAndNoOther(t *testing.T) {
 	documented := rows(between(readPage(t), "## Keys", "## The plugin's keys"))
+	for key := range rows(between(readPage(t), "## Draining", "\n## ")) {
+		documented["slurm"] = append(documented["slurm"], key)
+	}
+	documented["scheduler"] = documented["slurm"]
 	var walk func(section reflect.Type, path string)
 	walk = func(section reflect.Type, path string) {
 		for section.Kind() == reflect.Pointer || section.Kind() == reflect.Slice {

@@ -1,5 +1,5 @@
 // Package eval holds the rules by which predictions are judged. The backtest, the live scoreboard, the survey and
-// training all go by them, so their figures can be compared. docs/training.md defines each figure.
+// training all go by them, so their figures can be compared. docs/internals/scoring.md defines each figure.
 package eval
 
 import (

@@ -80,8 +80,8 @@ func TestMetricsTellWhatHappened(t *testing.T) {
 }
 
 func TestRulesAndManualNameRealMetrics(t *testing.T) {
-	scrape, rules, manual := fullScrape(t), readFile(t, "examples/prometheus/rules.yml"), readFile(t, "docs/monitoring.md")
-	for _, selector := range regexp.MustCompile(`(forewarn_\w+)(?:\{(\w+)=~?"([^"]*)"\})?`).FindAllStringSubmatch(rules+manual, -1) {
+	scrape, rules, manual := fullScrape(t), readFile(t, "examples/prometheus/rules.yml"), readFile(t, "docs/reference.md")
+	for _, selector := range regexp.MustCompile(`(forewarn_\w+)(?:\{(\w+)=~?"([^"]*)"\})?`).FindAllStringSubmatch(rules+readFile(t, "docs/operate.md"), -1) {
 		if strings.HasPrefix(selector[0], "forewarn_kafka_") {
 			continue // needs a broker, so the Kafka tests look for it
 		}

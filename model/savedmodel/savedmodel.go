@@ -24,7 +24,7 @@ type Model = modelpb.MetaGraphDef
 
 // ErrNotFrozen reports a model whose weights are in variables.
 var ErrNotFrozen = errors.New("the model keeps its weights in variables: freeze it with convert_variables_to_constants_v2 " +
-	"before tf.saved_model.save (see docs/engines.md)")
+	"before tf.saved_model.save (see docs/internals/engines.md)")
 
 // Marshal wraps a frozen GraphDef as the contents of saved_model.pb. Equal graphs give equal bytes, in whatever
 // order libtensorflow wrote their attributes.

@@ -1,4 +1,4 @@
-// Package faults tests the promise of docs/guarantees.md from end to end: numbered lines go from log files to a real
+// Package faults tests the promise of docs/operate.md from end to end: numbered lines go from log files to a real
 // OpenSearch through random faults. The short form runs race-built binaries; "make faults" runs the full one.
 package faults
 

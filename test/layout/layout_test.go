@@ -1,4 +1,4 @@
-// Package layout holds the tree to the directions that docs/architecture.md gives it.
+// Package layout holds the tree to the directions that docs/internals/architecture.md gives it.
 package layout
 
 import (

@@ -8,7 +8,7 @@ type Field struct {
 	Type string // its type in the index
 }
 
-// Fields returns every field that we write. docs/fields.md gives their meanings.
+// Fields returns every field that we write. docs/reference.md gives their meanings.
 func Fields() []Field {
 	return []Field{
 		{"@timestamp", "date_nanos"},

@@ -1,7 +1,7 @@
 // Package fields finds a log line in a structured record, whichever shipper named its fields.
 //
 // A decoder looks each key up in a Table and offers its value to a Found. That gives a Line, and the Line a parser.Record.
-// Fluent Bit's chunks, Kafka's messages, JSON files and search hits all go this way. docs/reading.md lists the names.
+// Fluent Bit's chunks, Kafka's messages, JSON files and search hits all go this way. docs/internals/reading.md lists the names.
 package fields
 
 import (

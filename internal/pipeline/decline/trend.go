@@ -90,7 +90,7 @@ func (s *Spell) countsAt(at stamp.Time) counts {
 // TrendSize is how many numbers describe a spell to the network.
 const TrendSize = 18
 
-// Trend is how a spell stands. No number is negative. docs/declining.md lists them, and their order is part of the model format.
+// Trend is how a spell stands. No number is negative. docs/internals/declining.md lists them, and their order is part of the model format.
 type Trend [TrendSize]float32
 
 // Trend returns how the spell stands at a time.
