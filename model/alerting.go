@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -101,7 +102,7 @@ func (m *Manifest) thresholdWithin(budget float64) (threshold float32, err error
 			FalsePerDay    float64 `json:"false_alarms_per_day"`
 		} `json:"trade_off"`
 	}
-	switch days := m.Training.To.Sub(m.Training.HeldOut).Hours() / 24; {
+	switch days := cmp.Or(m.Training.JudgedDays, m.Training.To.Sub(m.Training.HeldOut).Hours()/24); {
 	case m.Starter:
 		return 0, errors.New("the starter has never been tried on this site; train a model, or give a threshold")
 	case json.Unmarshal(m.Training.Metrics, &metrics) != nil || len(metrics.TradeOff) == 0:

@@ -59,6 +59,8 @@ type Training struct {
 	Seed     uint64          `json:"seed"`
 	Metrics  json.RawMessage `json:"metrics,omitempty"`
 
+	// JudgedDays is the time with logs that Metrics rest on. An older model has none, and its rates are of the whole span.
+	JudgedDays float64 `json:"judged_days,omitempty"`
 	// ThresholdFailures is how many held-out failures the threshold was chosen on.
 	ThresholdFailures int `json:"threshold_failures,omitempty"`
 	// ThresholdGiven says that an operator set the threshold or a budget, so that learning leaves it alone.

@@ -14,7 +14,7 @@ import (
 // finishTraining writes the model with its headline figures, and says what it learned and how it did.
 func finishTraining(w io.Writer, into *replacement, result *train.Result, found survey.Findings) (err error) {
 	m := result.Folder
-	s := backtest.HeldOut(&m.Manifest, found.Since(stamp.Of(m.Training.HeldOut)), result.Episodes, result.Keywords)
+	s := backtest.HeldOut(&m.Manifest, found.Since(stamp.Of(m.Training.HeldOut)), result.Judged, result.Episodes, result.Keywords)
 	m.Training.Metrics, err = json.Marshal(struct {
 		eval.Score
 		Keywords eval.Score       `json:"keyword_baseline"`

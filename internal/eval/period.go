@@ -89,11 +89,28 @@ func (h *Heard) Add(at stamp.Time) {
 	h.latest.From, h.latest.To = min(h.latest.From, at), max(h.latest.To, at)
 }
 
+// Forget drops the minutes before a time.
+func (h *Heard) Forget(before stamp.Time) {
+	maps.DeleteFunc(h.minutes, func(_ stamp.Time, s *Span) bool { return s.To < before })
+	h.latest = nil
+}
+
 // Period returns the time from the first line to the last, without the gaps. A line between two gaps adds nothing.
-func (h *Heard) Period() (p Period) {
+func (h *Heard) Period() Period {
+	p, _ := h.divide()
+	return p
+}
+
+// Gaps returns the unusual pauses between lines.
+func (h *Heard) Gaps() []Span {
+	_, gaps := h.divide()
+	return gaps
+}
+
+func (h *Heard) divide() (p Period, gaps []Span) {
 	heard := slices.SortedFunc(maps.Values(h.minutes), func(a, b *Span) int { return cmp.Compare(a.From, b.From) })
 	if len(heard) == 0 {
-		return nil
+		return nil, nil
 	}
 	pauses := make([]time.Duration, len(heard)) // the first stays zero
 	for i := 1; i < len(heard); i++ {
@@ -103,10 +120,12 @@ func (h *Heard) Period() (p Period) {
 	usual := slices.Sorted(slices.Values(pauses))[max(n-max(n/50, strayPauses), (n+1)/2)]
 	gap := max(shortestGap, pauseFactor*min(usual, longestLull/pauseFactor))
 	for i, s := range heard {
-		if i > 0 && pauses[i] < gap {
+		if pauses[i] >= gap {
+			gaps = append(gaps, Span{heard[i-1].To, s.From})
+		} else if i > 0 {
 			p = p.with(Span{heard[i-1].To, s.From})
 		}
 		p = p.with(*s)
 	}
-	return p
+	return p, gaps
 }

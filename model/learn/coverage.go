@@ -13,9 +13,6 @@ import (
 )
 
 const (
-	// A gap is a pause of at least shortestGap, and pauseFactor times as long as nearly all of its source's pauses.
-	shortestGap = 15 * time.Minute
-	pauseFactor = 4
 	// One format is a source of its own once it was heard in so many minutes, and until it has been silent for retiredAfter.
 	steadyMinutes = 360
 	retiredAfter  = 24 * time.Hour
@@ -72,15 +69,10 @@ func (c *coverage) review(horizon time.Duration) (from stamp.Time, hidden func(n
 
 // gaps finds the unusual pauses between rising times, and from the last of them to end.
 func gaps(heard []stamp.Time, end stamp.Time) []eval.Span {
-	heard = append(slices.Clip(heard), max(end, heard[len(heard)-1]))
-	pauses := make([]time.Duration, len(heard)-1)
-	for i := range pauses {
-		pauses[i] = heard[i+1].Sub(heard[i])
-	}
-	usual := slices.Sorted(slices.Values(pauses))[len(pauses)*98/100]
-	quiet := eval.Gaps{Shortest: max(shortestGap, pauseFactor*usual)}
+	var source eval.Heard
 	for _, at := range heard {
-		quiet.Advance(at)
+		source.Add(at)
 	}
-	return quiet.Found
+	source.Add(max(end, heard[len(heard)-1]))
+	return source.Gaps()
 }

@@ -21,7 +21,7 @@ func newHeeding(m *model.Model, given model.Given, verdicts orders.Verdicts) *Le
 // It hides a failure that followed a wrong alert: it was real, but the lines before it did not foretell it.
 func (c *coverage) heed() {
 	for _, v := range c.verdicts {
-		if v.Kind == orders.Planned {
+		if v.Kind == orders.Planned || v.Declining {
 			continue
 		}
 		node, raised := v.Node(), stamp.Of(v.From)

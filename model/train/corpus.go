@@ -70,6 +70,7 @@ type Corpus struct {
 	tracks      map[*pipeline.Node]*track
 	failures    eval.Failures // as they stand, before the ledger has had its say
 	machineSize eval.MachineSize
+	heard       eval.Heard
 	doomed      []*stretch // those that a failure follows: all are kept
 	quiet       sample
 }
@@ -85,13 +86,23 @@ func NewCorpus(horizon time.Duration, ledger *operators.Ledger) *Corpus {
 // Add takes records in time order, with what a pipeline made of them.
 func (c *Corpus) Add(records []parser.Record, out *pipeline.Output) {
 	c.machineSize.Add(out)
+	for i := range records {
+		if record := &records[i]; record.Phrase != nil && !record.Undated {
+			c.heard.Add(record.Time)
+		}
+	}
 	for note := range out.Notes(records) {
-		c.Note(note)
+		c.take(note)
 	}
 }
 
 // Note is Add for one line.
 func (c *Corpus) Note(note pipeline.Note) {
+	c.heard.Add(note.Time)
+	c.take(note)
+}
+
+func (c *Corpus) take(note pipeline.Note) {
 	switch {
 	case note.Phrase != nil:
 		c.addLine(note)
@@ -118,6 +129,7 @@ func (c *Corpus) Forget(before stamp.Time) {
 	}
 	c.doomed = slices.DeleteFunc(c.doomed, over)
 	c.quiet.forget(over)
+	c.heard.Forget(before)
 }
 
 func (c *Corpus) trackOf(node *pipeline.Node) *track {

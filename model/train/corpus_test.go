@@ -58,3 +58,25 @@ func TestAChainIsLearnedUpToTheDeathThoughTheWordComesAfterTheBoot(t *testing.T)
 		t.Errorf("got %+v, want one example two minutes before the death", examples)
 	}
 }
+
+func TestAStrayLineAndAnExcludedWindowAreNoJudgedTime(t *testing.T) {
+	windows := filepath.Join(t.TempDir(), "exclude.csv")
+	testenv.Must(t, os.WriteFile(windows, []byte("start,end,node\n2024-03-04T06:00:00Z,2024-03-04T18:00:00Z,all\n"), 0o600))
+	ledger, err := operators.LoadLedger(nil, []string{windows}, nil, nil)
+	testenv.Must(t, err)
+	c, start := NewCorpus(horizon, ledger), stamp.Of(time.Date(2024, 3, 4, 0, 0, 0, 0, time.UTC))
+	line := pipeline.Note{Node: &pipeline.Node{Name: "n1"}, Phrase: &phrase.Phrase{ID: 1, Rule: &catalog.Rule{}}}
+	for line.Time = start; line.Time <= start.Add(48*time.Hour); line.Time = line.Time.Add(5 * time.Minute) {
+		c.Note(line)
+	}
+	line.Time = start.Add(3 * 365 * 24 * time.Hour)
+	c.Note(line)
+
+	whole := c.period(start, line.Time)
+	if days := whole.judged().Days(); days != 1.5 {
+		t.Errorf("%v days were judged, want 1.5", days)
+	}
+	if days := whole.without(fold{start.Add(24 * time.Hour), whole.to}).judged().Days(); days != 0.5 {
+		t.Errorf("a twin learns from %v days, want 0.5", days)
+	}
+}

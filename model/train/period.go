@@ -15,7 +15,8 @@ import (
 // period is the part of a corpus between two times. It knows nothing of what came later.
 type period struct {
 	from, to  stamp.Time
-	heldOut   fold // a part that it knows nothing of either
+	heldOut   fold        // a part that it knows nothing of either
+	heard     eval.Period // of the whole corpus
 	horizon   time.Duration
 	nodes     int
 	phrases   []*seenPhrase
@@ -31,7 +32,10 @@ func (p period) between(from, to stamp.Time) *period {
 	return &p
 }
 
-func (p *period) length() time.Duration { return p.to.Sub(p.from) - p.heldOut.to.Sub(p.heldOut.from) }
+// judged returns its time with logs that is neither excluded for the whole machine nor held out.
+func (p *period) judged() eval.Period {
+	return p.heard.Within(p.from, p.to).Without(func(at stamp.Time) bool { return p.heldOut.holds(at) || p.excluded("", at) })
+}
 
 // doomed leaves out the stretches that no failure followed.
 func (p period) doomed() *period {

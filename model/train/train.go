@@ -32,6 +32,7 @@ type Result struct {
 	Folder   *model.Folder
 	Episodes []eval.Episode
 	Keywords []eval.Episode // of the keyword baseline, in the same period
+	Judged   eval.Period    // the time that the episodes come from
 	// Overrun is how many times the budget the false alarms were, where keeping to it would have cost too much. Otherwise it is zero.
 	Overrun float64
 }
@@ -56,16 +57,24 @@ func (c *Corpus) Train(ctx context.Context, options Options) (*Result, error) {
 	}
 
 	final.Calibration = calibrate(episodes, whole.horizon, expectedOf(options.Arch)...)
-	chosen := chooseThreshold(episodes, whole.horizon, options.FalseAlarmsPerDay*whole.length().Hours()/24)
+	judged, budget := whole.judged(), options.FalseAlarmsPerDay
+	if budget > 0 {
+		budget *= judged.Days()
+	}
+	chosen := chooseThreshold(episodes, whole.horizon, budget)
 	final.Threshold, final.Silent = cmp.Or(options.Threshold, chosen.threshold), chosen.silent
+	from, to := options.From, options.To
+	if heard := whole.heard; len(heard) > 0 { // a stray line is not where the logs begin or end
+		from, to = max(from, heard[0].From), min(to, heard[len(heard)-1].To)
+	}
 	final.Training = model.Training{
-		From: options.From.UTC(), To: options.To.UTC(), HeldOut: options.From.UTC(), Failures: len(whole.isolated()), Seed: options.Seed,
-		ThresholdFailures: len(whole.isolated()), ThresholdGiven: options.Threshold != 0 || options.FalseAlarmsPerDay >= 0,
+		From: from.UTC(), To: to.UTC(), HeldOut: from.UTC(), Failures: len(whole.isolated()), Seed: options.Seed,
+		JudgedDays: judged.Days(), ThresholdFailures: len(whole.isolated()), ThresholdGiven: options.Threshold != 0 || options.FalseAlarmsPerDay >= 0,
 	}
 	if final.Memory, err = remember(whole, final.Words); err != nil {
 		return nil, err
 	}
-	return &Result{Folder: final, Episodes: episodes, Keywords: keywordEpisodesOf(whole), Overrun: chosen.overrun}, nil
+	return &Result{Folder: final, Episodes: episodes, Keywords: keywordEpisodesOf(whole), Judged: judged, Overrun: chosen.overrun}, nil
 }
 
 func (c *Corpus) period(first, last stamp.Time) *period {
@@ -75,7 +84,7 @@ func (c *Corpus) period(first, last stamp.Time) *period {
 	}
 	outcomes := eval.NewFailures(c.ledger.Settle(found, first, last, c.machineSize.Nodes))
 	return &period{
-		from: first, to: last + 1, horizon: c.shape.Horizon, stretches: whileAlive(c.stretches(), outcomes), phrases: c.phrases,
+		from: first, to: last + 1, heard: c.heard.Period(), horizon: c.shape.Horizon, stretches: whileAlive(c.stretches(), outcomes), phrases: c.phrases,
 		nodes: max(len(c.tracks), 1), outcomes: outcomes, excluded: c.ledger.Excluded,
 	}
 }

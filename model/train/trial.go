@@ -191,7 +191,7 @@ func (t *trial) laterMistakes(episodes []eval.Episode, m *model.Manifest) float6
 	return mistakes(t.count(later, m))
 }
 
-func (t *trial) days() float64 { return t.heldOut.to.Sub(t.heldOut.from).Hours() / 24 }
+func (t *trial) days() float64 { return t.heldOut.judged().Days() }
 
 // beats asks for fewer mistakes, and for a difference that one lucky episode cannot make.
 func (t *trial) beats(after, before eval.Counts) bool {
@@ -218,7 +218,7 @@ func (t *trial) describe(folder *model.Folder, episodes []eval.Episode, before, 
 	}
 	record := &folder.Training
 	record.From, record.To, record.HeldOut = t.taught.from.UTC(), t.taught.to.UTC(), t.taught.to.UTC()
-	record.Failures = len(t.taught.isolated())
+	record.Failures, record.JudgedDays = len(t.taught.isolated()), t.days()
 	record.Comparison = &model.Comparison{
 		Against: t.serving.ID, To: t.whole.to.UTC(), Failures: after.Failures, Before: showing(before), After: showing(after),
 	}
@@ -227,7 +227,7 @@ func (t *trial) describe(folder *model.Folder, episodes []eval.Episode, before, 
 			record.Comparison.NewPrecursors = append(record.Comparison.NewPrecursors, word.Template)
 		}
 	}
-	score := eval.JudgeAll(episodes, folder.Threshold, t.whole.horizon).Score(t.days(), t.whole.nodes)
+	score := eval.JudgeAll(episodes, folder.Threshold, t.whole.horizon).Score(record.JudgedDays, t.whole.nodes)
 	var packing, marshalling error
 	folder.Memory, packing = remember(t.taught, folder.Words)
 	record.Metrics, marshalling = json.Marshal(score)

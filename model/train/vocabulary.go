@@ -26,7 +26,8 @@ const (
 // Precursors always get one; with readsAll, the commonest other phrases do too.
 func learnWords(p *period, readsAll bool) []model.Word {
 	counts := countPhrases(p)
-	baseRate := float64(len(p.isolated())) * p.horizon.Seconds() / (float64(p.nodes) * max(p.length(), p.horizon).Seconds())
+	horizons := max(p.judged().Days()*24/p.horizon.Hours(), 1)
+	baseRate := float64(len(p.isolated())) / (float64(p.nodes) * horizons)
 	// Precursors must come first, since their tokens run from 1 without a gap.
 	evidence := func(c *eval.PhraseCount) float64 {
 		if suspect(c, baseRate) {

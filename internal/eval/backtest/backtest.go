@@ -169,7 +169,7 @@ func (b *Backtest) Summary(read logfile.Summary, nodes int) (*Summary, error) {
 		}
 	}
 	if s.TooLittle != "" {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("there is too little to judge in %s; give at least a day of logs, with %d failures or more", s.TooLittle, leastFailures))
+		s.Warnings = append(s.Warnings, fmt.Sprintf("there is too little to judge, only %s; give at least a day of logs, with %d failures or more", s.TooLittle, leastFailures))
 	}
 	switch trained := b.model.Training; {
 	case b.model.Starter:
@@ -186,7 +186,7 @@ func (b *Backtest) Summary(read logfile.Summary, nodes int) (*Summary, error) {
 }
 
 // HeldOut sums up the episodes of a model and of the keyword baseline in the period that training held out.
-func HeldOut(m *model.Manifest, found survey.Findings, episodes, baseline []eval.Episode) *Summary {
+func HeldOut(m *model.Manifest, found survey.Findings, over eval.Period, episodes, baseline []eval.Episode) *Summary {
 	cases := &casebook{horizon: m.Horizon(), threshold: func(stamp.Time) float32 { return eval.ThresholdOf(m) }}
-	return summarize(m, &found, wholly(found.From, found.To), cases, newTotals(m.Horizon(), eval.ThresholdOf(m)).withCurve().judge(episodes), newTotals(m.Horizon(), 1).judge(baseline))
+	return summarize(m, &found, judged{over, over.Days()}, cases, newTotals(m.Horizon(), eval.ThresholdOf(m)).withCurve().judge(episodes), newTotals(m.Horizon(), 1).judge(baseline))
 }

@@ -17,11 +17,6 @@ type judged struct {
 	days float64 // less the windows of single nodes, as a share of the machine
 }
 
-func wholly(from, to stamp.Time) judged {
-	p := eval.Period{{From: from, To: to}}
-	return judged{p, p.Days()}
-}
-
 // judgedOf takes the excluded windows out of the time with logs. nodes are the names heard, of a machine of some size.
 func judgedOf(heard eval.Period, ledger *operators.Ledger, nodes []string, size int) judged {
 	p := heard.Without(func(at stamp.Time) bool { return ledger.Excluded("", at) })

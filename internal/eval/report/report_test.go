@@ -48,7 +48,7 @@ func example() Backtest {
 		found.Warnings[eval.MomentOf(failure)] = survey.Warning{Lead: time.Minute}
 		episodes = append(episodes, eval.Episode{Steps: step(failure.Time.Add(-time.Duration(30+90*i)*time.Second), risk), Failure: &eval.Failure{Failure: failure}, Weight: 1})
 	}
-	return estimated(backtest.HeldOut(m, found, episodes, nil), m)
+	return estimated(backtest.HeldOut(m, found, eval.Period{{From: found.From, To: found.To}}, episodes, nil), m)
 }
 
 func estimated(s *backtest.Summary, m *model.Manifest) Backtest {
@@ -77,7 +77,7 @@ func TestOnlyAnAlertThatLeavesTimeForACheckpointSavesWork(t *testing.T) {
 
 func TestAPageWithNothingToShowSaysSo(t *testing.T) {
 	m := &model.Manifest{HorizonSeconds: 1800, Threshold: 0.5, Silent: "too few failures"}
-	page := render(t, estimated(backtest.HeldOut(m, survey.Findings{}, nil, nil), m))
+	page := render(t, estimated(backtest.HeldOut(m, survey.Findings{}, nil, nil, nil), m))
 	for _, want := range []string{"This model is silent", "Too few failures.", "no curve to draw", "No chain"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
