@@ -4,13 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -140,12 +137,6 @@ func (f *evaluateFlags) backtest(cmd *cobra.Command, paths []string) (none repor
 	if err != nil {
 		return none, err
 	}
-	stderr := cmd.ErrOrStderr()
-	reading := &warningLog{Writer: stderr}
-	if f.asJSON || f.report != "" {
-		cmd.SetErr(reading)
-		defer cmd.SetErr(stderr)
-	}
 	test := backtest.New(m, ledger, input.nodes)
 	f.promoted = 0
 	read, err := f.process(input, m, ledger, func(records []parser.Record, out *pipeline.Output) error {
@@ -168,26 +159,10 @@ func (f *evaluateFlags) backtest(cmd *cobra.Command, paths []string) (none repor
 		if len(f.models) > 1 {
 			warning = "for " + s.Model.Name() + ": " + warning
 		}
-		_, _ = fmt.Fprintln(stderr, "warning:", printable(warning))
+		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), "warning:", printable(warning))
 	}
-	s.Warnings = append(s.Warnings, reading.warnings...)
+	s.Warnings = append(s.Warnings, input.warnings...)
 	return report.Backtest{Summary: s, Manifest: &m.Manifest}, nil
-}
-
-// warningLog keeps the warnings that pass through it, for the page and the JSON.
-type warningLog struct {
-	io.Writer
-	mu       sync.Mutex
-	warnings []string
-}
-
-func (w *warningLog) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if warning, ok := strings.CutPrefix(string(p), "warning: "); ok {
-		w.warnings = append(w.warnings, strings.TrimSpace(warning))
-	}
-	return w.Writer.Write(p)
 }
 
 func (f *evaluateFlags) writeReport(tests []report.Backtest) error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -54,6 +55,7 @@ type logs struct {
 	paths        []string
 	indices      []logfile.Index
 	since, until stamp.Time
+	warnings     []string // those that read has printed
 }
 
 // open checks the flags and loads the site's files. modelCatalog holds a model's site rules, and may be nil.
@@ -109,9 +111,13 @@ func (l *logs) readUntil(ctx context.Context, each func([]parser.Record) error, 
 	stderr := l.cmd.ErrOrStderr()
 	bar := progress.New(stderr, "Reading logs")
 	defer bar.Finish()
-	warn := func(warning string) {
+	var warning sync.Mutex
+	warn := func(text string) {
+		warning.Lock()
+		defer warning.Unlock()
+		l.warnings = append(l.warnings, text)
 		bar.Finish()
-		_, _ = fmt.Fprintln(stderr, "warning:", warning)
+		_, _ = fmt.Fprintln(stderr, "warning:", printable(text))
 	}
 	summary, err := logfile.Read(ctx, l.paths, logfile.Options{
 		Parser: l.parser, Since: l.since, Until: l.until, Workers: l.workers,
