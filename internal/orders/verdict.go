@@ -34,13 +34,18 @@ type Verdict struct {
 	Window
 	Expected time.Time `json:"expected,omitzero"` // when the alert said that the node would fail
 	Failure  time.Time `json:"failure,omitzero"`  // in the logs: the one that was planned, or that followed the alert
+	// Declining marks one on a declining alert. It is only kept on record: such an alert gives no time to date a failure by.
+	Declining bool `json:"declining,omitempty"`
 	Signature
 }
 
 // OnAlert returns an unsigned verdict.
 func OnAlert(kind Kind, a *alert.Alert) (Verdict, error) {
-	lead := min(max(time.Duration(a.Prediction.Lead)*time.Second, eval.MinLead), a.Deadline.Sub(a.Raised))
 	window, err := NewWindow([]string{a.Node}, a.Raised.UTC(), a.Deadline.UTC())
+	if a.Kind == alert.Declining {
+		return Verdict{ID: a.ID, Kind: kind, Window: window, Declining: true}, err
+	}
+	lead := min(max(time.Duration(a.Prediction.Lead)*time.Second, eval.MinLead), a.Deadline.Sub(a.Raised))
 	return Verdict{ID: a.ID, Kind: kind, Window: window, Expected: a.Raised.Add(lead).UTC()}, err
 }
 
@@ -63,6 +68,8 @@ func (v *Verdict) Node() string { return v.Nodes[0] }
 // Subject says in words what the verdict is on.
 func (v *Verdict) Subject() string {
 	switch {
+	case v.Declining:
+		return "the declining alert on " + v.Node() + " of " + InWords(v.From)
 	case v.Kind != Planned:
 		return "the alert on " + v.Node() + " of " + InWords(v.From)
 	case !v.Failure.IsZero():
@@ -73,6 +80,9 @@ func (v *Verdict) Subject() string {
 
 // Reach is until when a failure in the logs is the one that an alert foretold, if it was right.
 func (v *Verdict) Reach() stamp.Time {
+	if v.Declining {
+		return stamp.Of(v.Until)
+	}
 	return max(stamp.Of(v.Until), stamp.Of(v.Expected.Add(operators.TicketSlack)))
 }
 
@@ -157,7 +167,7 @@ func (all Verdicts) Cover(node string, at stamp.Time) bool {
 func (all Verdicts) Unlogged() (failures []life.Failure) {
 	planned := all.Of(Planned)
 	for _, v := range all.Of(Right) {
-		if at := stamp.Of(v.Expected); v.Failure.IsZero() && !planned.Cover(v.Node(), at) {
+		if at := stamp.Of(v.Expected); v.Failure.IsZero() && !v.Declining && !planned.Cover(v.Node(), at) {
 			failures = append(failures, life.Failure{Node: v.Node(), Time: at, LastSign: at, Died: at, Class: catalog.Unclassified})
 		}
 	}

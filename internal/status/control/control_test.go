@@ -19,6 +19,7 @@ import (
 	"forewarn/internal/deliver"
 	"forewarn/internal/deliver/sink/file"
 	"forewarn/internal/eval/operators"
+	"forewarn/internal/pipeline/alert"
 	"forewarn/internal/respond"
 	"forewarn/internal/service"
 	"forewarn/parser/stamp"
@@ -155,8 +156,8 @@ func TestWhatIsRefusedSaysWhyAndChangesNothing(t *testing.T) {
 		{"DELETE", SilencesPath + "/none", "", "404 no silence"},
 		{"POST", VerdictsPath, `{"verdict":"maybe"}`, "400 say right, wrong or planned"},
 		{"POST", VerdictsPath, `{"verdict":"right"}`, "400 name the alert"},
-		{"POST", VerdictsPath, `{"verdict":"right","alert":"0123"}`, "404 no open or recent imminent alert"},
-		{"POST", VerdictsPath, `{"verdict":"right","node":"` + failed + `"}`, "404 no imminent alert of " + failed},
+		{"POST", VerdictsPath, `{"verdict":"right","alert":"0123"}`, "404 no open or recent alert"},
+		{"POST", VerdictsPath, `{"verdict":"right","node":"` + failed + `"}`, "404 no alert of " + failed},
 		{"POST", VerdictsPath, `{"verdict":"planned","node":"nowhere"}`, "404 no line has come from"},
 		{"POST", VerdictsPath, `{"verdict":"planned","node":"` + failed + `","time":"now"}`, "404 the nearest is at"},
 		{"POST", VerdictsPath, `{"verdict":"planned","node":"a","for":"1h"}`, "400 name either"},
@@ -173,5 +174,34 @@ func TestWhatIsRefusedSaysWhyAndChangesNothing(t *testing.T) {
 	}
 	if r := answer[Receipt](s, "POST", SilencesPath, `{"nodes":["c0-0","c9-9"],"for":"1h"}`); !strings.Contains(r.Warning, "matches c9-9:") {
 		t.Errorf("got %+v", r)
+	}
+}
+
+// declining is a site at which one more node has an open declining alert.
+type declining struct {
+	*service.Service
+	alert alert.Alert
+}
+
+func (d declining) Overview() *service.Overview {
+	overview := d.Service.Overview()
+	overview.Declining = []alert.Alert{d.alert}
+	return overview
+}
+
+func TestAVerdictOnADecliningAlertIsKeptAndInventsNoFailure(t *testing.T) {
+	t.Parallel()
+	s, raised := newSite(t), stamp.Of(time.Now().Add(-time.Hour))
+	open := alert.Alert{ID: "0123456789abcdef", Node: "c1-0c2s3n0", Kind: alert.Declining, State: alert.Firing, Raised: raised, Changed: raised, Deadline: raised.Add(72 * time.Hour)}
+	s.mux = http.NewServeMux()
+	Register(s.mux, declining{s.Service, open})
+
+	right := answer[Receipt](s, "POST", VerdictsPath, `{"verdict":"right","node":"c1-0c2s3n0"}`)
+	if right.ID != open.ID || !strings.Contains(right.Done, "the declining alert") || !strings.Contains(right.Warning, "kept on record") {
+		t.Errorf("got %+v", right)
+	}
+	s.expect(1, 0, 1, failed)
+	if rows := answer[[][]string](s, "GET", VerdictsPath+"/failures", ""); len(rows) != 1 {
+		t.Errorf("the failures are %v", rows)
 	}
 }

@@ -52,19 +52,21 @@ func (o order) judge(body VerdictOrder) (r Receipt, err error) {
 
 func (o order) onAlert(body VerdictOrder) (v orders.Verdict, warning string, err error) {
 	overview := o.source.Overview()
-	alerts := slices.DeleteFunc(slices.Concat(overview.Firing, overview.Ended), func(a alert.Alert) bool { return a.Kind == alert.Declining })
+	alerts := slices.Concat(overview.Firing, overview.Declining, overview.Ended)
 	var found *alert.Alert
 	if body.Alert == "" {
-		if found, err = pick(o, body, "imminent alert", alerts, func(a alert.Alert) (string, stamp.Time, stamp.Time) { return a.Node, a.Raised, a.Changed }); err != nil {
+		if found, err = o.alertOfNode(body, alerts); err != nil {
 			return v, "", err
 		}
 	} else if i := slices.IndexFunc(alerts, func(a alert.Alert) bool { return a.ID == body.Alert }); i >= 0 {
 		found = &alerts[i]
 	} else {
-		v, err = o.onForgottenAlert(body, overview.Declining)
+		v, err = o.onForgottenAlert(body)
 		return v, "", err
 	}
-	if found.State == alert.Firing {
+	if found.Kind == alert.Declining {
+		warning = "it is kept on record, but the score and learning go by imminent alerts; if the node proved faulty, add it to your file of failures"
+	} else if found.State == alert.Firing {
 		warning = "the alert stays open, and counts in the score when it ends; to hold back acts on its node, give a silence"
 	}
 	if v, err = orders.OnAlert(body.Verdict, found); found.State == alert.Confirmed {
@@ -73,18 +75,25 @@ func (o order) onAlert(body VerdictOrder) (v orders.Verdict, warning string, err
 	return v, warning, err
 }
 
+// alertOfNode takes a declining alert only if no imminent one fits, since a decline lasts through the imminent alerts that end it.
+func (o order) alertOfNode(body VerdictOrder, alerts []alert.Alert) (*alert.Alert, error) {
+	about := func(a alert.Alert) (string, stamp.Time, stamp.Time) { return a.Node, a.Raised, a.Changed }
+	imminent := slices.DeleteFunc(slices.Clone(alerts), func(a alert.Alert) bool { return a.Kind == alert.Declining })
+	if found, err := pick(o, body, "alert", imminent, about); err == nil {
+		return found, nil
+	}
+	return pick(o, body, "alert", alerts, about)
+}
+
 // onForgottenAlert changes an earlier verdict, which has all that is needed of its alert.
-func (o order) onForgottenAlert(body VerdictOrder, declining []alert.Alert) (orders.Verdict, error) {
+func (o order) onForgottenAlert(body VerdictOrder) (orders.Verdict, error) {
 	for _, v := range o.Orders.State().Verdicts {
 		if v.ID == body.Alert && v.Kind != orders.Planned {
 			v.Kind = body.Verdict
 			return v, nil
 		}
 	}
-	if slices.ContainsFunc(declining, func(a alert.Alert) bool { return a.ID == body.Alert }) {
-		return orders.Verdict{}, refuse("that is a declining alert, and the score and learning use verdicts on imminent ones only")
-	}
-	return orders.Verdict{}, fmt.Errorf("%w: no open or recent imminent alert has the id %.40q", orders.ErrUnknown, body.Alert)
+	return orders.Verdict{}, fmt.Errorf("%w: no open or recent alert has the id %.40q", orders.ErrUnknown, body.Alert)
 }
 
 func (o order) onFailure(body VerdictOrder) (orders.Verdict, error) {
