@@ -36,7 +36,7 @@ func Run(ctx context.Context, path string, cfg *config.Config, log *slog.Logger)
 	}
 	s := &sidecar{config: cfg, service: core, log: log}
 	s.listeners = listen.New(core, core.Unverified(), log)
-	s.monitor = status.NewMonitor(core, log, s.measure)
+	s.monitor = status.NewMonitor(withListeners{core, s.listeners}, log, s.measure)
 	core.Start()
 	learner := learner{log: log}
 	defer learner.close()
@@ -129,6 +129,18 @@ func (s *sidecar) leaveGroup() {
 	if consumer := s.consumer.Swap(nil); consumer != nil {
 		consumer.Stop()
 	}
+}
+
+// withListeners adds the listeners' problems to the service's.
+type withListeners struct {
+	*service.Service
+	listeners *listen.Listeners
+}
+
+func (w withListeners) Overview() *service.Overview {
+	o := w.Service.Overview()
+	o.Problems = append(o.Problems, w.listeners.Problems(o.Now)...)
+	return o
 }
 
 // measure adds the agent's own metrics to the service's.

@@ -1,9 +1,12 @@
 package listen
 
 import (
+	"fmt"
 	"sync"
+	"time"
 
 	"forewarn/internal/base/throttle"
+	"forewarn/internal/service"
 	"forewarn/internal/status/metrics"
 )
 
@@ -34,6 +37,7 @@ type counts struct {
 
 	mu    sync.Mutex
 	stats Stats
+	last  map[*int64]time.Time // when warn last raised each
 }
 
 // add takes a field of c.stats.
@@ -46,6 +50,9 @@ func (c *counts) add(counter *int64, n int) (total int64) {
 
 // warn adds like add. Each line that it logs has the total, so those that it leaves out are not hidden.
 func (c *counts) warn(counter *int64, n int, message string, args ...any) {
+	c.mu.Lock()
+	c.last[counter] = time.Now()
+	c.mu.Unlock()
 	c.log.Warn(message, append(args, "total", c.add(counter, n))...)
 }
 
@@ -54,6 +61,29 @@ func (a *Listeners) Stats() Stats {
 	a.counts.mu.Lock()
 	defer a.counts.mu.Unlock()
 	return a.counts.stats
+}
+
+// Problems are the recent losses, for the status page. They fail no probe, since any stranger can cause one.
+func (a *Listeners) Problems(now time.Time) (problems []service.Problem) {
+	const shownFor = time.Hour
+	c := a.counts
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	show := func(kind, title, what string, counters ...*int64) {
+		total, recent := int64(0), false
+		for _, counter := range counters {
+			total, recent = total+*counter, recent || now.Sub(c.last[counter]) < shownFor
+		}
+		if recent {
+			problems = append(problems, service.Problem{Kind: kind, Title: title, Detail: fmt.Sprintf("%s since the start: %d. The log has the sender and the cure.", what, total)})
+		}
+	}
+	s := &c.stats
+	show("lines_dropped", "Syslog lines were lost", "Lines", &s.DroppedLines)
+	show("senders_refused", "Some logs are turned away", "Connections and messages",
+		&s.DeniedSenders, &s.DeniedUsers, &s.FailedHandshake, &s.TooManyClients, &s.TooLarge, &s.Refused)
+	show("senders_unverified", "Some logs predict nothing, since their sender's user is unknown", "Connections and datagrams", &s.UnverifiedSenders)
+	return problems
 }
 
 // Measure adds the metrics of the listeners.

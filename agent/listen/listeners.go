@@ -48,7 +48,7 @@ func New(ingester, unverified Ingester, log *slog.Logger) *Listeners {
 		unverified: unverified,
 		running:    new(sync.WaitGroup),
 		log:        log,
-		counts:     &counts{log: throttle.New(log, 10*time.Second, time.Now)},
+		counts:     &counts{log: throttle.New(log, 10*time.Second, time.Now), last: map[*int64]time.Time{}},
 		budget:     bounded.NewBudget(bufferBytes),
 		waiting:    new(waitingRoom),
 		// Idle is long because some clients lose the first record that they write to a closed connection.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"forewarn/internal/base/peer/peertest"
 	"forewarn/internal/config/endpoint"
@@ -43,6 +44,9 @@ func TestWhichUsersMaySend(t *testing.T) {
 			sendAs(t, peertest.Ordinary, c.network, address, frame("forged"))
 			sendAs(t, peertest.Nobody, c.network, address, frame("forged"))
 			eventually(t, "two refusals", func() bool { return f.Stats().DeniedUsers == 2 })
+			if now, later := f.Problems(time.Now()), f.Problems(time.Now().Add(2*time.Hour)); len(now) != 1 || now[0].Kind != "senders_refused" || later != nil {
+				t.Errorf("it shows %v, and later %v", now, later)
+			}
 			var want []string
 			for _, uid := range []uint32{0, peertest.Daemon, peertest.Listed} {
 				want = append(want, fmt.Sprint("from ", uid))
