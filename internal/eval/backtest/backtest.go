@@ -37,7 +37,7 @@ type Backtest struct {
 	ledger     *operators.Ledger
 	tickets    bool
 	heard      eval.Heard
-	recent     map[*pipeline.Node]*recentLines
+	nodes      *nodeStates
 	before     map[eval.Moment]recentLines // each failure, found or on a ticket
 	alerts     alertBook
 	wrong      []eval.Moment
@@ -57,9 +57,10 @@ func New(m *model.Model, ledger *operators.Ledger, names *nodename.Map) *Backtes
 		predicted: newFollower(newTotals(m.Horizon(), eval.Never).withCurve(), ledger),
 		baseline:  newFollower(newTotals(m.Horizon(), 1), ledger),
 		days:      newDaysAhead(ledger),
-		ledger:    ledger, tickets: len(ledger.Tickets()) > 0, recent: map[*pipeline.Node]*recentLines{}, before: map[eval.Moment]recentLines{},
+		ledger:    ledger, tickets: len(ledger.Tickets()) > 0, nodes: newNodeStates(), before: map[eval.Moment]recentLines{},
 		alerts: alertBook{}, thresholds: []thresholdFrom{{0, eval.ThresholdOf(&m.Manifest)}},
 	}
+	b.predicted.nodes, b.baseline.nodes, b.events.known.nodes, b.baseline.slot = b.nodes, b.nodes, b.nodes, 1
 	b.predicted.wrong = func(m eval.Moment) { b.wrong = append(b.wrong, m) }
 	return b
 }
@@ -81,6 +82,7 @@ func (b *Backtest) Add(records []parser.Record, out *pipeline.Output) {
 	if threshold := eval.ThresholdOf(&out.Model.Manifest); len(records) > 0 && threshold != b.thresholds[len(b.thresholds)-1].threshold {
 		b.thresholds = append(b.thresholds, thresholdFrom{records[0].Time, threshold})
 	}
+	b.nodes.prefetch(out.Events)
 	for part := range out.Parts(records) {
 		last := len(part.Records) - 1
 		for i := range last {
@@ -103,8 +105,8 @@ func (b *Backtest) line(record *parser.Record, event *pipeline.Event, alerts []a
 		b.predicted.fail(node, at)
 		b.baseline.fail(node, at)
 		b.days.fail(node, at)
-		if lines := b.recent[node]; lines != nil {
-			b.before[eval.MomentOf(*failure)] = lines.clone()
+		if state := b.nodes.find(node); state != nil && state.recent != nil {
+			b.before[eval.MomentOf(*failure)] = state.recent.clone()
 		}
 	}
 	for node, at := range event.Ended() {

@@ -181,7 +181,7 @@ func TestANodeThatNeverPausesKeepsLittleAndLosesNoAlert(t *testing.T) {
 	longest := 0
 	for minute := range minutes {
 		l.risk("a", 60*minute, 0.9)
-		longest = max(longest, len(l.tracks[l.node("a")].steps))
+		longest = max(longest, len(l.trackOf(l.node("a")).steps))
 	}
 	if longest > 200 || len(l.waiting) > 0 {
 		t.Errorf("up to %d steps were open, and %d nodes wait", longest, len(l.waiting))

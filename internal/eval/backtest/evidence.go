@@ -22,11 +22,7 @@ func (b *Backtest) wouldWarn(record *parser.Record, node *pipeline.Node) bool {
 
 // remember keeps a line for the failure that may follow it.
 func (b *Backtest) remember(node *pipeline.Node, record *parser.Record, telling, ignored bool) {
-	lines := b.recent[node]
-	if lines == nil {
-		lines = new(recentLines)
-		b.recent[node] = lines
-	}
+	lines := &b.nodes.of(node).recent
 	lines.add(record, telling, ignored, b.model.Horizon())
 	if b.tickets {
 		for _, ticket := range b.ledger.TicketsOf(node.Name, node.NID, record.Time, record.Time.Add(b.model.Horizon())) {
@@ -62,8 +58,8 @@ func (b *Backtest) casebook(found *survey.Findings, over judged) *casebook {
 
 func (b *Backtest) judged(found *survey.Findings) judged {
 	var nodes []string
-	for node := range b.recent {
-		if !nodename.IsComponent(node.Name) {
+	for node, state := range b.nodes.byNode {
+		if state.recent != nil && !nodename.IsComponent(node.Name) {
 			nodes = append(nodes, b.names.Resolve(node.Name))
 		}
 	}

@@ -26,14 +26,15 @@ type follower struct {
 	*totals
 	ledger  *operators.Ledger
 	tickets bool // without them no nid is read, so the pipeline may run ahead
-	tracks  map[*pipeline.Node]*track
+	nodes   *nodeStates
+	slot    int // of its track in a node's state
 	waiting map[string][][]eval.Step
 	// wrong, if set, hears of each false alert under the rule in force.
 	wrong func(eval.Moment)
 }
 
 func newFollower(t *totals, ledger *operators.Ledger) *follower {
-	return &follower{totals: t, ledger: ledger, tickets: len(ledger.Tickets()) > 0, tracks: map[*pipeline.Node]*track{}, waiting: map[string][][]eval.Step{}}
+	return &follower{totals: t, ledger: ledger, tickets: len(ledger.Tickets()) > 0, nodes: newNodeStates(), waiting: map[string][][]eval.Step{}}
 }
 
 // try returns the rules under which a step raises an alert. That is decided as it arrives, so an episode may be cut anywhere.
@@ -51,10 +52,9 @@ func (f *follower) try(node *pipeline.Node, step *eval.Step) (raised uint32) {
 }
 
 func (f *follower) trackOf(node *pipeline.Node) *track {
-	t := f.tracks[node]
-	if t == nil {
-		t = &track{latches: make([]eval.Latch, len(f.rules))}
-		f.tracks[node] = t
+	t := &f.nodes.of(node).tracks[f.slot]
+	if t.latches == nil {
+		t.latches = make([]eval.Latch, len(f.rules))
 	}
 	return t
 }
@@ -108,10 +108,10 @@ func (f *follower) wait(node *pipeline.Node, steps []eval.Step) {
 
 // release ends a node's life, and cuts short the alerts that were open.
 func (f *follower) release(node *pipeline.Node, at stamp.Time) {
-	t := f.tracks[node]
-	if t == nil {
+	if f.nodes.find(node) == nil {
 		return
 	}
+	t := f.trackOf(node)
 	for i := range t.latches {
 		t.latches[i].Release(at)
 	}
@@ -122,10 +122,10 @@ func (f *follower) release(node *pipeline.Node, at stamp.Time) {
 
 func (f *follower) fail(node *pipeline.Node, at stamp.Time) {
 	f.release(node, at)
-	t := f.tracks[node]
-	if t == nil {
+	if f.nodes.find(node) == nil {
 		return
 	}
+	t := f.trackOf(node)
 	if f.ledger.Excluded(node.Name, at) {
 		t.steps = slices.Delete(t.steps, before(t.steps, at.Add(-f.horizon)), before(t.steps, at))
 		return
@@ -160,8 +160,8 @@ func (f *follower) fold(node string, e *eval.Episode) {
 
 // finish folds what is open or waiting, against the failures as they were settled.
 func (f *follower) finish(found *survey.Findings, names *nodename.Map) *totals {
-	for _, node := range slices.SortedFunc(maps.Keys(f.tracks), func(a, b *pipeline.Node) int { return cmp.Compare(a.Name, b.Name) }) {
-		t := f.tracks[node]
+	for _, node := range slices.SortedFunc(maps.Keys(f.nodes.byNode), func(a, b *pipeline.Node) int { return cmp.Compare(a.Name, b.Name) }) {
+		t := f.trackOf(node)
 		f.close(node, t, len(t.steps))
 		f.foldHeld(node, t)
 	}

@@ -52,13 +52,14 @@ type sequence struct {
 	history history.History
 	past    past
 	last    stamp.Time
+	begun   bool
 	open    []*trial // still collecting what came next
 }
 
 // sequences follows the events of one vocabulary, in histories like those of serving.
 type sequences struct {
 	trigger  pipeline.Trigger
-	nodes    map[*pipeline.Node]*sequence
+	nodes    *nodeStates
 	ngram    *ngram
 	events   int
 	trials   []*trial
@@ -67,16 +68,13 @@ type sequences struct {
 }
 
 func newSequences(trigger pipeline.Trigger) *sequences {
-	return &sequences{trigger: trigger, nodes: map[*pipeline.Node]*sequence{}, ngram: newNGram(), bar: math.MaxUint64}
+	return &sequences{trigger: trigger, nodes: newNodeStates(), ngram: newNGram(), bar: math.MaxUint64}
 }
 
 // add reports whether the line was an event, and not one more of a flood.
 func (s *sequences) add(node *pipeline.Node, word *model.Word, at stamp.Time, crowd func() uint8) bool {
-	q := s.nodes[node]
-	if q == nil {
-		q = &sequence{}
-		s.nodes[node] = q
-	}
+	q := &s.nodes.of(node).sequence
+	q.begun = true
 	if s.trigger.Add(&q.history, word, at, "", crowd) == pipeline.NoNews {
 		return false
 	}
@@ -114,7 +112,8 @@ func (s *sequences) pause(q *sequence) {
 
 // end closes a node's sequence, with one last event unless that is quiet.
 func (s *sequences) end(node *pipeline.Node, at stamp.Time, last model.Token) {
-	if q := s.nodes[node]; q != nil {
+	if state := s.nodes.find(node); state != nil && state.sequence.begun {
+		q := &state.sequence
 		if last != quiet {
 			s.follow(q, at, last)
 		}

@@ -4,6 +4,7 @@
 package survey
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"forewarn/parser"
 	"forewarn/parser/catalog"
 	"forewarn/parser/nodename"
+	"forewarn/parser/stamp"
 )
 
 // Survey gathers what a pipeline with no model makes of the logs.
@@ -28,6 +30,9 @@ type Survey struct {
 	heard       map[*pipeline.Node]*recentPhrases // quicker than by name
 	silence     silence
 	byFormat    [256]silence
+
+	mayWarn []*recentPhrases // for each of the records at hand that may be a warning, its node
+	fetched stamp.Time       // keeps the compiler from dropping reads that only fill the cache
 }
 
 // New starts a survey that takes the operators' records into account. names is the pipeline's node map.
@@ -42,34 +47,55 @@ func New(ledger *operators.Ledger, names *nodename.Map, horizon time.Duration) *
 
 // Add takes the next records, with the pipeline's output for them.
 func (s *Survey) Add(records []parser.Record, out *pipeline.Output) {
+	s.lookUp(records, out.Events)
 	for i := range records {
 		record, event := &records[i], &out.Events[i]
 		s.failures.Take(event)
 		s.warnings.follow(event)
-		for _, subject := range event.Subjects {
-			s.machineSize.Count(subject)
-		}
-		if record.Phrase == nil {
-			if event.Node != nil {
-				s.machineSize.Count(event.Node)
-			}
-			continue
-		}
-		if !record.Undated {
+		if record.Phrase != nil && !record.Undated {
 			s.silence.heard(record.Time)
 			s.byFormat[record.Format].heard(record.Time)
 		}
-		if event.Node == nil {
+		if node := s.mayWarn[i]; node != nil && !s.ledger.Excluded(node.name, record.Time) {
+			s.warnings.saw(node, event.Node, record.Time, record.Phrase)
+		}
+	}
+}
+
+// lookUp counts the nodes, sets mayWarn, and reads from each of those what Add will.
+// In short loops the processor waits for the memory of many nodes at once, and not for one after another.
+func (s *Survey) lookUp(records []parser.Record, events []pipeline.Event) {
+	s.mayWarn = slices.Grow(s.mayWarn[:0], len(records))[:len(records)]
+	for i := range records {
+		record, event := &records[i], &events[i]
+		for _, subject := range event.Subjects {
+			s.machineSize.Count(subject)
+		}
+		if s.mayWarn[i] = nil; event.Node == nil {
 			continue
 		}
 		node := s.heard[event.Node]
 		if node == nil {
+			if s.machineSize.Count(event.Node); record.Phrase == nil {
+				continue
+			}
 			node = s.warnings.node(event.Node.Name)
 			s.heard[event.Node] = node
-			s.machineSize.Count(event.Node)
 		}
-		if event.MayWarn(record) && !s.ledger.Excluded(node.name, record.Time) {
-			s.warnings.saw(node, event.Node, record.Time, record.Phrase)
+		if event.MayWarn(record) {
+			s.mayWarn[i] = node
+		}
+	}
+	for _, node := range s.mayWarn {
+		if node != nil && len(node.last) > 0 {
+			s.fetched += stamp.Time(node.tags[maxNodePhrases-1]) + node.last[0] + node.last[len(node.last)-1]
+		}
+	}
+	for i, node := range s.mayWarn {
+		if node != nil {
+			if place := bytes.IndexByte(node.tags[:len(node.seen)], byte(records[i].Phrase.ID)); place >= 0 {
+				s.fetched += node.seen[place].first + node.last[place]
+			}
 		}
 	}
 }
