@@ -23,13 +23,18 @@ type Reader struct {
 	Partial bool // a saved search says that it timed out, or that shards failed
 
 	scanner scanner
+	source  interface{ next() ([]byte, kind, error) } // the scanner, or a Batch
 	json    fastjson.Parser
 	event   *fastjson.Value
 	records []*fastjson.Value // of event, still to come
 }
 
 // NewReader returns a reader of text.
-func NewReader(text io.Reader) *Reader { return &Reader{scanner: scanner{text: text}} }
+func NewReader(text io.Reader) *Reader {
+	r := &Reader{scanner: scanner{text: text}}
+	r.source = &r.scanner
+	return r
+}
 
 // Waits reports whether Next may have to wait for more text.
 func (r *Reader) Waits() bool {
@@ -49,7 +54,7 @@ func quoteRaw(raw []byte) []byte {
 // Next returns io.EOF, or the text's own error, after the last document.
 func (r *Reader) Next() (Document, error) {
 	for len(r.records) == 0 {
-		text, found, err := r.scanner.next()
+		text, found, err := r.source.next()
 		switch {
 		case err != nil || found == plainText:
 			return Document{Text: text}, err

@@ -1,6 +1,6 @@
 // Package jsonlog streams the log documents out of JSON text: one to a line, in an array, or among the hits of saved searches.
 //
-// It holds one document at a time. Damage costs the document that it is in, and nothing after it.
+// It holds one document, or one batch of them, at a time. Damage costs the document that it is in, and nothing after it.
 package jsonlog
 
 import (

@@ -3,9 +3,7 @@ package logfile
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"time"
@@ -106,35 +104,6 @@ func (r *reading) sortDocuments(ctx context.Context, in *input, p *parser.Parser
 	return s.explain()
 }
 
-func (r *reading) readJSON(ctx context.Context, s *documentSorter, t text, stored *storedBytes) error {
-	in, docs := s.in, jsonlog.NewReader(t)
-	r.total.Add(in.size / 4) // about what it takes to read the runs back
-	for reported := int64(0); ctx.Err() == nil; {
-		doc, err := docs.Next()
-		if stored.offset > reported {
-			r.advance(stored.offset - reported)
-			reported = stored.offset
-		}
-		if isFatal(err) {
-			return err
-		}
-		if err != nil {
-			if !errors.Is(err, io.EOF) {
-				in.notes = append(in.notes, partlyRead(in.name, err))
-			}
-			break
-		}
-		if err := s.take(doc); err != nil {
-			return err
-		}
-	}
-	in.notes = append(in.notes, flawsOf(in.name, docs)...)
-	if s.documents == 0 && docs.Damaged > 0 {
-		return formError("its JSON is cut short or malformed before the end of the first document")
-	}
-	return ctx.Err()
-}
-
 func flawsOf(name string, docs *jsonlog.Reader) (warnings []string) {
 	if docs.Damaged > 0 {
 		warnings = append(warnings, fmt.Sprintf("the JSON in %s is cut short or malformed in %d places; the whole documents were read", name, docs.Damaged))
@@ -162,6 +131,15 @@ func (s *documentSorter) take(doc jsonlog.Document) error {
 	if !s.find(doc) {
 		return nil
 	}
+	err := s.takeLine(documentSource{object: doc.Object != nil, hit: doc.Hit})
+	if s.awaitsKeys() {
+		s.noteKeys(doc.Object)
+	}
+	return err
+}
+
+// takeLine takes line and proof.
+func (s *documentSorter) takeLine(source documentSource) error {
 	l := &s.line
 	if l.App != "" {
 		s.headers.tagged++
@@ -179,8 +157,8 @@ func (s *documentSorter) take(doc jsonlog.Document) error {
 			l.Shape = fields.Split // spares a second search for a header
 		}
 	}
-	if doc.Object != nil {
-		s.count(doc.Object, dated || l.Shape == fields.Own, named)
+	if source.object {
+		s.count(dated || l.Shape == fields.Own, named)
 		if dated && s.zone.wantsMore() {
 			s.zone.weigh(at, s.Shipped())
 		}
@@ -197,7 +175,7 @@ func (s *documentSorter) take(doc jsonlog.Document) error {
 		s.previous = at
 	}
 	// Forewarn's own output keeps its small steps back, as the logs that it was made from did.
-	if l.Shape == fields.Own && !doc.Hit && !s.isNewestFirst() && at < s.clock && at >= s.clock-clock.Jitter {
+	if l.Shape == fields.Own && !source.hit && !s.isNewestFirst() && at < s.clock && at >= s.clock-clock.Jitter {
 		at = s.clock
 	}
 	s.clock, s.packed = at, pack(s.packed[:0], l, s.proof)
@@ -222,7 +200,7 @@ func (s *documentSorter) flush() error {
 	return s.store()
 }
 
-func (s *documentSorter) count(doc *fastjson.Value, dated, named bool) {
+func (s *documentSorter) count(dated, named bool) {
 	switch s.documents++; {
 	case s.line.Shape == fields.Textless:
 		s.textless++
@@ -230,12 +208,16 @@ func (s *documentSorter) count(doc *fastjson.Value, dated, named bool) {
 		s.hostless++
 	case !dated:
 		s.undated++
-	default:
-		return
 	}
-	if s.firstFlawed == "" {
-		s.firstFlawed = fmt.Sprintf("%.600s", fmt.Sprintf("%q", appendKeys(nil, "", doc)))
-	}
+}
+
+// awaitsKeys reports whether the last document was the first that lacks something.
+func (s *documentSorter) awaitsKeys() bool {
+	return s.firstFlawed == "" && s.textless+s.hostless+s.undated > 0
+}
+
+func (s *documentSorter) noteKeys(doc *fastjson.Value) {
+	s.firstFlawed = fmt.Sprintf("%.600s", fmt.Sprintf("%q", appendKeys(nil, "", doc)))
 }
 
 // appendKeys spells an object's keys as the fields setting takes them.

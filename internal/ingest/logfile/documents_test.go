@@ -225,3 +225,21 @@ func TestRedfishFaults(t *testing.T) {
 		}
 	}
 }
+
+func TestOneLongFileOfJSONReadsAlikeOnSeveralCores(t *testing.T) {
+	const end = 30_000
+	var text strings.Builder
+	for second := range end {
+		fmt.Fprintf(&text, `{"@timestamp":%q,"host":"c0-0c0s1n2","message":"tick %d"}`+"\n", at(second).UTC().Format(time.RFC3339), second)
+		switch second {
+		case 9000, 20_000:
+			text.WriteString(`{"message":"cut sh` + "\n")
+		case end - 1:
+			text.WriteString(`{"host":"c0-0c0s1n2","when":"late","message":"undated"}` + "\n")
+		}
+	}
+	folder := folderOf(t, map[string]string{"log.json": text.String()})
+	for _, workers := range []int{1, 3} {
+		read(t, Options{Workers: workers}, folder).expect(t, append(messagesOf(ticks(0, end, 1)), "undated"), "in 2 places", `["host" "when" "message"]`)
+	}
+}
