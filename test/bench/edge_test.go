@@ -3,9 +3,12 @@ package bench
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,16 +24,19 @@ func median(values []float64) float64 {
 	return values[len(values)/2]
 }
 
-// sideBySide alternates two measurements of lines per CPU-second, and reports their medians and ratio.
+// sideBySide alternates two measurements of lines per CPU-second. It reports their medians, the ratio of those, and the
+// lowest ratio of any pair of runs.
 func sideBySide(b *testing.B, name, peerName string, ours, peer func() float64) {
-	var mine, theirs []float64
-	for range 5 {
+	var mine, theirs, ratios []float64
+	for i := range 5 {
 		theirs, mine = append(theirs, peer()), append(mine, ours())
+		ratios = append(ratios, mine[i]/theirs[i])
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(mine), name+"-lines/CPU-s")
 	b.ReportMetric(median(theirs), peerName+"-lines/CPU-s")
 	b.ReportMetric(median(mine)/median(theirs), "ratio")
+	b.ReportMetric(slices.Min(ratios), "lowest-ratio")
 }
 
 func trained(b *testing.B, logs string) string {
@@ -46,12 +52,50 @@ func BenchmarkPluginBesideParsing(b *testing.B) {
 			func() float64 { return drain(b, in, toJSONFile, "parser=line") })
 	}
 	b.Run("site-xc", func(b *testing.B) {
-		in := newInput(b, func(w io.Writer) { writeLines(b, w, sharedLines(b, "data/site-xc", "*/*.gz")) })
-		compare(b, in, trained(b, testenv.Shared(b, "data/site-xc/train")))
+		compare(b, sharedSite(b, "data/site-xc"), trained(b, testenv.Shared(b, "data/site-xc/train")))
 	})
 	b.Run("iso-syslog", func(b *testing.B) {
 		compare(b, simulated(b, "--format", "ex", "--nodes", "2048", "--days", "8"), "")
 	})
+	b.Run("site-gpu", func(b *testing.B) {
+		model := trained(b, testenv.Shared(b, "data/site-gpu/train"))
+		var alerts bytes.Buffer
+		forewarn(b, &alerts, "replay", testenv.Shared(b, "data/site-gpu/test"), "--only", "alerts", "--model", model)
+		for _, kind := range []string{"imminent", "declining"} {
+			if !bytes.Contains(alerts.Bytes(), []byte(`"kind":"`+kind+`"`)) {
+				b.Fatalf("the model raises no %s alert", kind)
+			}
+		}
+		compare(b, sharedSite(b, "data/site-gpu"), model)
+	})
+}
+
+// BenchmarkOpenSearchBesideParsing counts only the CPU of Fluent Bit. Both pipelines write to an index for each day.
+func BenchmarkOpenSearchBesideParsing(b *testing.B) {
+	in := simulated(b, "--format", "ex", "--nodes", "2048", "--days", "4")
+	server, err := url.Parse(testenv.OpenSearch(b))
+	must(b, err)
+	ship := func(output func(dir, file string) []string, tailKeys ...string) float64 {
+		f := newFluentBit(b, in.path, "0.1", append(tailKeys, "mem_buf_limit=20M"), output)
+		must(b, f.Start())
+		for stored, since := 0, time.Now(); stored < in.lines; time.Sleep(time.Second) {
+			if now := testenv.Count(b, "bench", "*"); now > stored {
+				stored, since = now, time.Now()
+			} else if time.Since(since) > time.Minute {
+				b.Fatalf("%d of %d lines were stored", stored, in.lines)
+			}
+		}
+		must(b, errors.Join(f.Process.Signal(syscall.SIGTERM), f.Wait()))
+		testenv.Request(b, http.MethodDelete, server.String()+"/bench-*", "")
+		return float64(in.lines) / costOf(f.ProcessState).cpuSeconds
+	}
+	toOpenSearch := func(_, _ string) []string {
+		return withKeys([]string{"-o", "opensearch", "-m", "*"}, "host="+server.Hostname(), "port="+server.Port(), "retry_limit=no_limits",
+			"logstash_format=on", "logstash_prefix=bench-parsed", "suppress_type_name=on", "buffer_size=false")
+	}
+	sideBySide(b, "forewarn", "parsing",
+		func() float64 { return ship(toForewarnAlone(b, "", "url="+server.String(), "index=bench-enriched")) },
+		func() float64 { return ship(toOpenSearch, "parser=line") })
 }
 
 const fleet = 20_000

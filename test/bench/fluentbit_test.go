@@ -33,9 +33,7 @@ func newFluentBit(b *testing.B, path, flush string, tailKeys []string, output fu
 	f := &fluentBit{output: filepath.Join(dir, "out.jsonl")}
 	must(b, os.WriteFile(filepath.Join(dir, "parsers.conf"), []byte(parsers), 0o600))
 	args := []string{"-q", "-f", flush, "-R", filepath.Join(dir, "parsers.conf"), "-i", "tail", "-p", "path=" + path, "-p", "read_from_head=on"}
-	for _, key := range tailKeys {
-		args = append(args, "-p", key)
-	}
+	args = withKeys(args, tailKeys...)
 	f.Cmd = exec.CommandContext(b.Context(), testenv.FluentBit(b), append(args, output(dir, f.output)...)...)
 	f.Stderr = &f.log
 	return f
@@ -45,15 +43,25 @@ func toJSONFile(dir, file string) []string {
 	return []string{"-o", "file", "-m", "*", "-p", "format=plain", "-p", "path=" + dir, "-p", "file=" + filepath.Base(file)}
 }
 
-// toForewarn uses the starter if model is empty.
-func toForewarn(b *testing.B, model string, keys ...string) func(dir, file string) []string {
+func withKeys(args []string, keys ...string) []string {
+	for _, key := range keys {
+		args = append(args, "-p", key)
+	}
+	return args
+}
+
+// toForewarn gives the plugin a file sink. It uses the starter if model is empty.
+func toForewarn(b *testing.B, model string) func(dir, file string) []string {
+	plugin := toForewarnAlone(b, model)
+	return func(dir, file string) []string { return withKeys(plugin(dir, file), "file="+file) }
+}
+
+// toForewarnAlone leaves the sinks to keys.
+func toForewarnAlone(b *testing.B, model string, keys ...string) func(dir, file string) []string {
 	plugin := testenv.Binary(b, "out_forewarn.so")
-	return func(dir, file string) []string {
-		args := []string{"-e", plugin, "-o", "forewarn", "-m", "*", "-p", "retry_limit=no_limits"}
-		for _, key := range append(keys, "file="+file, "model="+model, "state_dir="+filepath.Join(dir, "state")) {
-			args = append(args, "-p", key)
-		}
-		return args
+	return func(dir, _ string) []string {
+		args := withKeys([]string{"-e", plugin, "-o", "forewarn", "-m", "*"}, keys...)
+		return withKeys(args, "retry_limit=no_limits", "model="+model, "state_dir="+filepath.Join(dir, "state"))
 	}
 }
 

@@ -101,6 +101,11 @@ func sharedLines(b *testing.B, folder, pattern string) (lines []string) {
 	return lines
 }
 
+func sharedSite(b *testing.B, folder string) input {
+	b.Helper()
+	return newInput(b, func(w io.Writer) { writeLines(b, w, sharedLines(b, folder, "*/*.gz")) })
+}
+
 func writeLines(b *testing.B, w io.Writer, lines []string) {
 	b.Helper()
 	_, err := io.WriteString(w, strings.Join(lines, ""))
