@@ -48,13 +48,7 @@ func fitting(items []*item, limit int64) int {
 	return len(items)
 }
 
-// bulkBody returns a new buffer, since net/http may still be reading the last one.
-func bulkBody(items []*item) []byte {
-	size := 0
-	for i := range items {
-		size += items[i].size()
-	}
-	body := make([]byte, 0, size)
+func appendBulk(body []byte, items []*item) []byte {
 	for i := range items {
 		body = append(append(append(body, actionStart...), items[i].index...), actionMiddle...)
 		body = append(append(hex.AppendEncode(body, items[i].id[:]), actionEnd...), items[i].line...)
@@ -64,12 +58,20 @@ func bulkBody(items []*item) []byte {
 
 // post sends one bulk request, and returns nil when each of its items is settled or barred.
 func (e *elastic) post(ctx context.Context, items []*item) error {
-	body := bulkBody(items)
+	var body []byte
+	select {
+	case body = <-e.spareBodies:
+	default:
+	}
+	body = appendBulk(body[:0], items)
 	reply, err := e.client.do(ctx, http.MethodPost, bulkPath, body)
 	switch {
 	case err != nil:
 		return err
 	case reply.status == http.StatusOK:
+		if !reply.retried && len(body) <= maxRequestBytes { // net/http may still be reading one that a node did not take
+			e.spareBodies <- body
+		}
 		return judge(items, reply)
 	case reply.status != http.StatusRequestEntityTooLarge:
 		return reply.failure()

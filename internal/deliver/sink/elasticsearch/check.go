@@ -86,7 +86,7 @@ func (e *elastic) checkBulk(ctx context.Context, index string, exists bool) erro
 	if !exists {
 		path += "&require_alias=true"
 	}
-	reply, err := e.client.do(ctx, http.MethodPost, path, bulkBody([]*item{probe}))
+	reply, err := e.client.do(ctx, http.MethodPost, path, appendBulk(nil, []*item{probe}))
 	switch {
 	case err != nil:
 		return err

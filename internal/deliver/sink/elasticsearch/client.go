@@ -61,6 +61,7 @@ func newClient(settings Settings, log *slog.Logger) (*client, error) {
 		TLSClientConfig:     tlsConfig,
 		TLSHandshakeTimeout: connectTimeout,
 		MaxIdleConnsPerHost: parallelRequests,
+		DisableCompression:  true, // replies are small
 	}
 	secrets := secretsOf(token)
 	if settings.UseProxy {
@@ -99,6 +100,7 @@ func (c *client) do(ctx context.Context, method, path string, body []byte) (answ
 			go c.endIfHung(attempt, end, c.bases[at])
 		}
 		answer, err = c.doAt(attempt, c.bases[at], method, path, body)
+		answer.retried = tried > 0
 		end(nil)
 		if count == 1 || err == nil && answer.status < http.StatusBadGateway {
 			break

@@ -34,6 +34,8 @@ type elastic struct {
 	log          *throttle.Log
 	diversions   *sink.Diversions
 	requestBytes atomic.Int64 // lowered when the server answers 413
+	spareBodies  chan []byte  // has room for those of all requests
+	items        []item       // of the batch in hand
 
 	ready map[string]bool // indices that were found fit since the last failure
 	// What earlier attempts at this batch achieved.
@@ -59,7 +61,7 @@ func New(settings Settings, calendar *Calendar, log *slog.Logger) (sink.Destinat
 		}
 		lanes[i] = &elastic{
 			client: client, template: template, calendar: calendar, log: warnings, diversions: diversions,
-			ready: map[string]bool{}, settled: map[document.ID]bool{},
+			ready: map[string]bool{}, settled: map[document.ID]bool{}, spareBodies: make(chan []byte, parallelRequests),
 		}
 		lanes[i].requestBytes.Store(maxRequestBytes)
 	}
@@ -105,7 +107,7 @@ func (e *elastic) indexFor(suffix string) string { return e.template.prefix + "-
 
 // unsettled lists the documents still to be sent, each for the index of its day.
 func (e *elastic) unsettled(batch *document.Batch) ([]*item, error) {
-	memory := make([]item, 0, len(batch.Entries))
+	e.items = slices.Grow(e.items[:0], len(batch.Entries))
 	items := make([]*item, 0, len(batch.Entries))
 	var day stamp.Time
 	var index string
@@ -120,8 +122,8 @@ func (e *elastic) unsettled(batch *document.Batch) ([]*item, error) {
 			}
 			day, index = stamp.Of(entry.Time.UTC().Truncate(24*time.Hour)), e.indexFor(suffix)
 		}
-		memory = append(memory, item{id: entry.ID, index: index, line: line})
-		items = append(items, &memory[len(memory)-1])
+		e.items = append(e.items, item{id: entry.ID, index: index, line: line})
+		items = append(items, &e.items[len(e.items)-1])
 	}
 	return items, nil
 }

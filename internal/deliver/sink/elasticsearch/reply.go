@@ -15,6 +15,7 @@ type reply struct {
 	request string
 	status  int
 	body    []byte
+	retried bool // another URL was tried first
 	filter  secret.Filter
 }
 
