@@ -6,11 +6,13 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 static struct sigaction go_fault_handler;
 static atomic_bool engine_started;
+static unsigned long host_timer_slack;
 
 // Only daemon mode forks from the main thread before the engine starts. The child would have none of Go's threads,
 // and would hang with its standard error closed, so this is the last moment at which anyone can be told.
@@ -22,7 +24,16 @@ static void refuse_daemon(void) {
 	}
 }
 
+// While any goroutine runs, Go's monitor thread naps for 20 microseconds at a time, which costs a twentieth of the plugin's CPU.
+// A thread inherits the slack of its timers, so Go's get a wide one: this runs just before the runtime starts them.
+__attribute__((constructor(101))) static void widen_timer_slack(void) {
+	const unsigned long two_milliseconds = 2000000;
+	host_timer_slack = prctl(PR_GET_TIMERSLACK);
+	prctl(PR_SET_TIMERSLACK, two_milliseconds);
+}
+
 static void watch_process(void) {
+	prctl(PR_SET_TIMERSLACK, host_timer_slack);
 	sigaction(SIGSEGV, NULL, &go_fault_handler);
 	pthread_atfork(refuse_daemon, NULL, NULL);
 }

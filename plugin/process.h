@@ -2,7 +2,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-// Notes Go's signal handling, and stops a fork into the background. It acts once, at the first registration.
+// Notes Go's signal handling, stops a fork into the background, and gives Fluent Bit's thread its own timer slack back.
+// It acts once, at the first registration.
 void forewarn_watch_process(void);
 
 // Undoes what Fluent Bit's handler of SIGHUP and SIGCONT does to Go's signal handling.
