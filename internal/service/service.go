@@ -69,11 +69,12 @@ type Service struct {
 	alerts  document.Batch
 	notices []notify.Notice
 
-	unsaved       bool // refused lines have changed the state since the last checkpoint
-	stateOwed     bool // some changes are in no commit, so only a checkpoint can store them
-	opened, saved time.Time
-	holding       bool      // a sender was refused, and there has been no room since
-	heldBack      time.Time // when a sender was last made to wait
+	unsaved        bool // refused lines have changed the state since the last checkpoint
+	stateOwed      bool // some changes are in no commit, so only a checkpoint can store them
+	opened, saved  time.Time
+	checkpointSize int
+	holding        bool      // a sender was refused, and there has been no room since
+	heldBack       time.Time // when a sender was last made to wait
 
 	takenLines map[document.ID]bool // raw lines that went into a pending commit, and that their listener will offer again
 }

@@ -41,7 +41,11 @@ func (s *Service) restore(into *repeats.Memory, state []byte) error {
 // checkpoint lets the spool drop the commits so far. None may be pending.
 func (s *Service) checkpoint() {
 	err := guard.Func(func() error {
-		return s.delivery.Checkpoint(s.enricher.pipeline.AppendState(s.memory.AppendState(nil)))
+		// Growing step by step would touch five times the memory. It is not kept, since it is as large as all the nodes.
+		state := slices.Grow(s.state[:0], s.checkpointSize+s.checkpointSize/8)
+		state = s.enricher.pipeline.AppendState(s.memory.AppendState(state))
+		s.checkpointSize = len(state)
+		return s.delivery.Checkpoint(state)
 	})()
 	if s.saved, s.unsaved, s.stateOwed = s.now(), false, err != nil; err != nil {
 		s.stats.StateErrors++

@@ -3,11 +3,11 @@ package spool
 import (
 	"encoding/binary"
 	"fmt"
-	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
 	"forewarn/internal/base/disk"
+	"forewarn/internal/deliver/blocks"
 	"forewarn/internal/deliver/document"
 	"forewarn/parser/stamp"
 )
@@ -159,12 +159,4 @@ func decodeBatch(dst *document.Batch, data []byte, documents uint32) {
 	dst.JSON = append(dst.JSON, data...)
 }
 
-// aligned returns size bytes that start on a block boundary in memory, as direct I/O requires. It reuses buffer if
-// that is large enough.
-func aligned(buffer []byte, size int64) []byte {
-	if int64(cap(buffer)) < size {
-		buffer = make([]byte, size+size/4+blockSize)
-		buffer = buffer[-uintptr(unsafe.Pointer(&buffer[0]))%blockSize:]
-	}
-	return buffer[:size]
-}
+func aligned(buffer []byte, size int64) []byte { return blocks.Aligned(buffer, int(size)) }

@@ -12,11 +12,15 @@ func (f *writtenFrame) section(lane Lane) []byte {
 }
 
 // takeFrame withdraws the latest frame and returns one to encode into: that same one, unless somebody is reading it.
+// Then it is kept as the spare, since fresh memory costs more than the write.
 func (s *Spool) takeFrame() *writtenFrame {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	frame := s.latest
 	if s.latest = nil; frame == nil || frame.readers > 0 {
+		frame, s.spare = s.spare, frame
+	}
+	if frame == nil || frame.readers > 0 {
 		return new(writtenFrame)
 	}
 	return frame

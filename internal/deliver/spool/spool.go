@@ -69,7 +69,7 @@ type Spool struct {
 	mu             sync.Mutex
 	segments       []segment
 	end            Position
-	latest         *writtenFrame
+	latest, spare  *writtenFrame
 	laneEnds       [lanes]Position // no frame from there on holds anything for the lane
 	checkpoint     Position        // the state of the frames from here on is not in the checkpoint
 	checkpointSize int64

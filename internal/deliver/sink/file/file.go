@@ -58,6 +58,8 @@ type File struct {
 	path             string
 	maxSize, minFree disk.Size
 	mark             disk.Mark
+	direct           bool // see direct.go
+	aligned          []byte
 
 	mu      sync.Mutex // guards the next two against Sync
 	file    *os.File
@@ -77,11 +79,14 @@ func (f *File) Send(_ context.Context, batch *document.Batch) ([]sink.Rejection,
 		if err := disk.EndLine(f.file, size); err != nil {
 			return nil, err
 		}
+		if size, err = f.follow(); err != nil {
+			return nil, err
+		}
 	}
 	if err := f.room(size, len(batch.JSON)); err != nil {
 		return nil, err
 	}
-	return nil, f.append(batch.JSON)
+	return nil, f.append(batch.JSON, size)
 }
 
 func (f *File) room(size int64, more int) error {
@@ -91,12 +96,36 @@ func (f *File) room(size int64, more int) error {
 	return disk.CheckFree(f.path, f.minFree)
 }
 
-func (f *File) append(data []byte) error {
-	end, err := disk.Append(f.file, data)
-	if err == nil {
-		f.mark.Offset = end
+// append adds all of lines or none to a file of about the given size.
+func (f *File) append(lines []byte, size int64) error {
+	end, written := size, int64(0)
+	for rest := lines; len(rest) > 0; {
+		write, count := f.appendCached, len(rest)
+		if f.direct {
+			if from, to := directPart(rest, end); from > 0 {
+				count = from
+			} else {
+				write, count = f.appendDirectly, to
+			}
+		}
+		next, err := write(rest[:count])
+		if err != nil {
+			return errors.Join(err, f.takeBack(size, written))
+		}
+		end, written, rest = next, written+int64(count), rest[count:]
 	}
-	return err
+	f.mark.Offset = end
+	return nil
+}
+
+func (f *File) appendCached(lines []byte) (end int64, err error) { return disk.Append(f.file, lines) }
+
+// takeBack undoes the first writes of a batch, unless somebody else has written too.
+func (f *File) takeBack(size, written int64) error {
+	if info, err := f.file.Stat(); err != nil || written == 0 || info.Size() != size+written {
+		return err
+	}
+	return f.file.Truncate(size)
 }
 
 // follow opens the file that the path names now, and returns its size.
@@ -121,7 +150,7 @@ func (f *File) follow() (int64, error) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.file, f.mark = file, disk.Mark{Inode: inode(info)}
+	f.file, f.mark, f.direct = file, disk.Mark{Inode: inode(info)}, mixesWell(file)
 	return info.Size(), nil
 }
 

@@ -56,7 +56,7 @@ func (f *File) catchUp(ctx context.Context, saved disk.Mark, size int64, expecte
 		return err
 	}
 	if rest := expected.skip(torn); rest != nil {
-		if err := f.append(rest); err != nil {
+		if err := f.append(rest, size); err != nil {
 			return err
 		}
 	}
