@@ -3,6 +3,8 @@ package document
 import (
 	"encoding/binary"
 	"unicode/utf8"
+
+	"forewarn/parser/wide"
 )
 
 const hexDigits = "0123456789abcdef"
@@ -12,9 +14,13 @@ const ones = 0x0101010101010101
 
 // AppendString appends s as a JSON string. Invalid UTF-8 becomes U+FFFD.
 func AppendString(dst []byte, s string) []byte {
-	if size := len(dst) + len(s) + 2; size <= cap(dst) && copyIfPlain(dst[len(dst)+1:size], s) {
-		quoted := dst[:size]
-		quoted[len(dst)], quoted[size-1] = '"', '"'
+	start, end := len(dst), len(dst)+len(s)+1
+	if end >= cap(dst) {
+		return appendEscaped(dst, s)
+	}
+	quoted := dst[:end+1]
+	quoted[start], quoted[end] = '"', '"'
+	if wide.Supported && copyIfPlainWide(&quoted[start+1], s) || !wide.Supported && copyIfPlain(quoted[start+1:], s) {
 		return quoted
 	}
 	return appendEscaped(dst, s)

@@ -1,9 +1,13 @@
 package document
 
 import (
+	"bytes"
 	"encoding/json"
 	"math/rand/v2"
+	"strings"
 	"testing"
+
+	"forewarn/parser/wide"
 )
 
 func TestStringsAgreeWithEncodingJSON(t *testing.T) {
@@ -21,6 +25,24 @@ func TestStringsAgreeWithEncodingJSON(t *testing.T) {
 		}
 		if _ = json.Unmarshal(reference, &want); got != want {
 			t.Fatalf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestStringsAreTheSameOnEveryPath(t *testing.T) {
+	defer func(supported bool) { wide.Supported = supported }(wide.Supported)
+	for _, wide.Supported = range []bool{wide.Supported, false} {
+		for size := range 140 {
+			for at := range size + 1 {
+				for _, odd := range []string{"", `"`, `\`, "\x1f", " ", "\x7f", "\x80", "é"} {
+					text := strings.Repeat("a", at) + odd + strings.Repeat("b", size-at)
+					want := appendEscaped([]byte("x"), text)
+					room := bytes.Repeat([]byte("x"), len(want)+64)
+					if got := AppendString(room[:1], text); !bytes.Equal(got, want) || len(bytes.Trim(room[len(want):], "x")) > 0 {
+						t.Fatalf("%q became %s in %s", text, got, room)
+					}
+				}
+			}
 		}
 	}
 }

@@ -93,7 +93,7 @@ func (m *lineMemory) add(file string, offset, mark uint64) (known bool) {
 func (m *lineMemory) put(mark uint64) {
 	const maxFiles = 1 << 16
 	if len(m.young.marks) == rememberedLines || len(m.young.ends) >= maxFiles {
-		m.old, m.young = m.young, generation{}
+		m.old, m.young = m.young, generation{marks: m.old.marks[:0]}
 	}
 	m.young.marks = append(m.young.marks, mark)
 }
