@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"forewarn/parser/stamp"
+	"forewarn/parser/wide"
 )
 
 // packAtRandom writes the same documents in both forms.
@@ -17,7 +18,7 @@ func packAtRandom(random *rand.Rand, p *Packed, fragments []Fragment, documents 
 		if random.IntN(3000) == 0 {
 			return strings.Repeat("long", maxLength/2)[random.IntN(2*maxLength-2):]
 		}
-		return fmt.Sprint(random.Uint64())[:random.IntN(9)]
+		return strings.Repeat(fmt.Sprint(random.Uint64())[:random.IntN(9)], 1<<random.IntN(6))
 	}
 	var id ID
 	for range documents {
@@ -43,6 +44,14 @@ func packAtRandom(random *rand.Rand, p *Packed, fragments []Fragment, documents 
 	return want
 }
 
+// onEveryPath runs a test with the CPU's wide instructions, if it has them, and without.
+func onEveryPath(test func()) {
+	defer func(supported bool) { wide.Supported = supported }(wide.Supported)
+	for _, wide.Supported = range []bool{wide.Supported, false} {
+		test()
+	}
+}
+
 func TestPackedDocumentsComeBackTheSame(t *testing.T) {
 	random, fragments := rand.New(rand.NewPCG(1, 2)), make([]Fragment, 50)
 	var packed [2]Packed
@@ -50,11 +59,14 @@ func TestPackedDocumentsComeBackTheSame(t *testing.T) {
 	for i, documents := range []int{1, 100, 3 * maxFragments, 100, 1} {
 		p := &packed[i%2]
 		p.Reset()
-		want, got := packAtRandom(random, p, fragments, documents), Batch{}
+		want := packAtRandom(random, p, fragments, documents)
 		stored := p.AppendTo(nil)
-		if !unpacker.UnpackStored(&got, stored) || !bytes.Equal(got.JSON, want.JSON) || !slices.Equal(got.Entries, want.Entries) {
-			t.Errorf("%d documents came back otherwise", documents)
-		}
+		onEveryPath(func() {
+			var got Batch
+			if !unpacker.UnpackStored(&got, stored) || !bytes.Equal(got.JSON, want.JSON) || !slices.Equal(got.Entries, want.Entries) {
+				t.Errorf("%d documents came back otherwise", documents)
+			}
+		})
 		if len(stored) != p.Size() || p.Len() != documents {
 			t.Errorf("%d documents in %d bytes are measured as %d in %d", documents, len(stored), p.Len(), p.Size())
 		}
@@ -68,9 +80,16 @@ func FuzzUnpack(f *testing.F) {
 		f.Add(p.AppendTo(nil)[:size])
 	}
 	f.Fuzz(func(t *testing.T, stored []byte) {
-		var got Batch
-		if !new(Unpacker).UnpackStored(&got, stored) && len(got.JSON)+len(got.Entries) > 0 {
-			t.Errorf("what is refused leaves %q", got.JSON)
+		var results []string
+		onEveryPath(func() {
+			var got Batch
+			if !new(Unpacker).UnpackStored(&got, stored) && len(got.JSON)+len(got.Entries) > 0 {
+				t.Errorf("what is refused leaves %q", got.JSON)
+			}
+			results = append(results, string(got.JSON))
+		})
+		if results[0] != results[1] {
+			t.Errorf("the paths differ: %q", results)
 		}
 	})
 }

@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-
-	"forewarn/parser/wide"
 )
 
 func TestStringsAgreeWithEncodingJSON(t *testing.T) {
@@ -30,8 +28,7 @@ func TestStringsAgreeWithEncodingJSON(t *testing.T) {
 }
 
 func TestStringsAreTheSameOnEveryPath(t *testing.T) {
-	defer func(supported bool) { wide.Supported = supported }(wide.Supported)
-	for _, wide.Supported = range []bool{wide.Supported, false} {
+	onEveryPath(func() {
 		for size := range 140 {
 			for at := range size + 1 {
 				for _, odd := range []string{"", `"`, `\`, "\x1f", " ", "\x7f", "\x80", "é"} {
@@ -44,5 +41,5 @@ func TestStringsAreTheSameOnEveryPath(t *testing.T) {
 				}
 			}
 		}
-	}
+	})
 }

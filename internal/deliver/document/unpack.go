@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"forewarn/parser/stamp"
+	"forewarn/parser/wide"
 )
 
 // Unpacker turns packed documents into JSON. It serves one goroutine, and its zero value is ready.
@@ -32,7 +33,7 @@ func (u *Unpacker) unpack(dst *Batch, steps, text []byte) bool {
 	const usualGrowth = 3
 	before := *dst
 	dst.JSON = slices.Grow(dst.JSON, usualGrowth*(len(steps)+len(text)))
-	u.fragments = append(u.fragments[:0], nil)
+	u.fragments = append(u.fragments[:0], text[:0])
 	for id := (serial{}); len(steps) >= stepSize; id = id.next() {
 		first := step(binary.LittleEndian.Uint32(steps))
 		if first&names != 0 && len(text) >= idSize {
@@ -58,23 +59,26 @@ func (u *Unpacker) unpack(dst *Batch, steps, text []byte) bool {
 
 // appendRest takes the steps of one document. At a wrong one it leaves no text.
 func (u *Unpacker) appendRest(json, steps, text []byte) (_, stepsLeft, textLeft []byte) {
-	for s := step(binary.LittleEndian.Uint32(steps)); ; {
+	var begun bool
+	if wide.Supported {
+		written, stepBytes, read := takeStepsWide(json[len(json):cap(json)], steps, text, u.fragments)
+		json, steps, text = json[:len(json)+written], steps[stepBytes:], text[read:]
+		begun = stepBytes > 0
+	}
+	for ; len(steps) >= stepSize; begun = true {
+		s := step(binary.LittleEndian.Uint32(steps))
+		if begun && s&begins != 0 {
+			break
+		}
 		number, length := int(s>>fragmentShift&maxFragments), int(s&maxLength)
 		if length > len(text) || number >= len(u.fragments) {
 			return json, steps, nil
 		}
-		json = append(json, u.fragments[number]...)
-		if length > 0 {
-			json = append(json, text[:length]...)
-		}
+		json = append(append(json, u.fragments[number]...), text[:length]...)
 		if s&defines != 0 {
 			u.fragments = append(u.fragments, text[:length])
 		}
-		if steps, text = steps[stepSize:], text[length:]; len(steps) < stepSize {
-			return json, steps, text
-		}
-		if s = step(binary.LittleEndian.Uint32(steps)); s&begins != 0 {
-			return json, steps, text
-		}
+		steps, text = steps[stepSize:], text[length:]
 	}
+	return json, steps, text
 }

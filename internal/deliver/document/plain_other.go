@@ -1,5 +1,0 @@
-//go:build !amd64
-
-package document
-
-func copyIfPlainWide(*byte, string) bool { return false }
