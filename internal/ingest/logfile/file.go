@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 )
 
 var errReplaced = errors.New("it was replaced while being read; run again, or read a copy")
@@ -37,7 +38,7 @@ func (s *storedBytes) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, io.EOF
 	}
 	if s.file == nil {
-		file, err := os.Open(s.in.name)
+		file, err := os.OpenFile(s.in.name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // or Go sets and clears that flag, in four more calls
 		if err != nil {
 			return 0, err
 		}

@@ -44,6 +44,7 @@ type reading struct {
 	pieceSize   int            // of the text that is unpacked at one time
 	helpers     sync.WaitGroup // those that use pages, and never wait for a pipe
 	names       fields.Table
+	folder      string // the working one
 	dateInName  *regexp.Regexp
 	open        atomic.Int64 // streams being read
 	overlap     int64        // the most that the plan expects to be open at once
@@ -95,6 +96,7 @@ func newReading(opts Options) (*reading, error) {
 	}
 	r := &reading{Options: opts, names: fields.NewTable(opts.Fields), parsers: make(chan *parser.Parser, opts.Workers)}
 	r.dateInName = regexp.MustCompile(`(19|20)\d\d-?[01]\d-?[0-3]\d`)
+	r.folder = workingFolder()
 	var files syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files); err != nil {
 		return nil, fmt.Errorf("cannot find the limit on open files: %w", err)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"math"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -97,7 +98,7 @@ func (s *sampler) sawEnd() { s.in.last = max(s.latest, s.newer) }
 // survey outlines the input whose text is t.
 func (r *reading) survey(ctx context.Context, p *parser.Parser, t text, stored *storedBytes, inputs int64) error {
 	in := stored.in
-	p.Survey(in.name, pathOf(in.name), r.linesOf(ctx, in, t.head), min(in.near, stamp.Of(time.Now())))
+	p.Survey(in.name, pathOf(r.folder, in.name), r.linesOf(ctx, in, t.head), min(in.near, stamp.Of(time.Now())))
 	s := &sampler{in: in, parser: p, source: parser.NewSource(in.name)}
 	err := r.sampleAll(ctx, s, t, stored, inputs)
 	if s.byUptime { // a sample misses boots, and a line that is moved or skipped changes the times after it
@@ -106,11 +107,19 @@ func (r *reading) survey(ctx context.Context, p *parser.Parser, t text, stored *
 	return err
 }
 
+// workingFolder returns "" if it is unknown.
+func workingFolder() string {
+	folder, _ := os.Getwd()
+	return folder
+}
+
 // pathOf adds the working folder to a file's name, since that may be what names the node. It does not outvote the file.
-func pathOf(name string) string {
-	path, err := filepath.Abs(name)
+func pathOf(folder, name string) string {
+	path := filepath.Join(folder, name)
 	switch {
-	case err != nil || name == stdinName:
+	case filepath.IsAbs(name):
+		return filepath.Clean(name)
+	case folder == "" || name == stdinName:
 		return name
 	case filepath.Dir(name) == "." && len(parser.NodesInPath(path)) > 1:
 		return "./" + name
@@ -150,6 +159,10 @@ func (r *reading) sampleAll(ctx context.Context, s *sampler, t text, stored *sto
 	inHead := func(read int64) bool {
 		return read < headBudget/inputs || s.dated < clock.Witnesses && read < maxProbes*probeSize
 	}
+	stride := probeStride
+	if t.verbatim { // one byte more shows the end
+		stride = int(min(probeStride, in.size+1))
+	}
 	var read, reported int64
 	for err == nil && !in.disordered && ctx.Err() == nil {
 		want := math.MaxInt
@@ -168,7 +181,7 @@ func (r *reading) sampleAll(ctx context.Context, s *sampler, t text, stored *sto
 			reported = stored.offset
 		}
 		var block string
-		block, err = lines.next(probeStride)
+		block, err = lines.next(stride)
 		read += int64(len(block))
 		if err != nil {
 			want = math.MaxInt // a short log appended to a long one shows only at the very end

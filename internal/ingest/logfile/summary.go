@@ -36,7 +36,7 @@ func (s Summary) UnparsedWarning() string {
 // NamelessWarning tells of the faults that count for no node.
 func (s Summary) NamelessWarning() string {
 	cause := "no part of its path looks like a host's name. Name the file or its folder after the node, as in gpu017/dmesg.txt, or say"
-	if names := parser.NodesInPath(pathOf(s.FirstNameless.File)); len(names) > 1 {
+	if names := parser.NodesInPath(pathOf(workingFolder(), s.FirstNameless.File)); len(names) > 1 {
 		cause = "its path could mean " + strings.Join(names, " or ") + ". Say"
 	}
 	return fmt.Sprintf("%d lines show a fault but name no node, and so count for none, the first being %s; "+
