@@ -1,7 +1,6 @@
 package parser
 
 import (
-	"strings"
 	"time"
 
 	"forewarn/parser/stamp"
@@ -194,9 +193,11 @@ func scanCtime(s string, at *moment) (rest string, ok bool) {
 
 // indexOfName finds the first three letters of s, in any case, among three-letter names.
 func indexOfName(names, s string) int {
-	key := [3]byte{s[0] | 0x20, s[1] | 0x20, s[2] | 0x20}
-	if i := strings.Index(names, string(key[:])); i >= 0 && i%3 == 0 {
-		return i / 3
+	first, second, third := s[0]|0x20, s[1]|0x20, s[2]|0x20
+	for i := 0; i+2 < len(names); i += 3 {
+		if names[i] == first && names[i+1] == second && names[i+2] == third {
+			return i / 3
+		}
 	}
 	return -1
 }

@@ -38,7 +38,7 @@ type index struct {
 	rules    *catalog.Catalog
 	known    []known
 	postings map[string][]int32
-	phrases  map[string]int // how many have each stem
+	weights  map[string]float32 // of the stems that weigh less than 1, since several phrases have them
 
 	shared  []float32 // for each known phrase, during one search
 	touched []int32
@@ -47,19 +47,25 @@ type index struct {
 func keyOf(stem string) string { return stem[:min(len(stem), keyLength)] }
 
 func newIndex(words []model.Word, rules *catalog.Catalog) *index {
-	x := &index{rules: rules, postings: map[string][]int32{}, phrases: map[string]int{}}
+	x := &index{rules: rules, postings: map[string][]int32{}, weights: map[string]float32{}}
+	phrases := map[string]int{}
 	for i := range words {
 		if isImitation(words[i].Template) {
 			continue
 		}
 		k, place := known{text: readText(words[i].Template), word: &words[i]}, int32(len(x.known))
 		for _, t := range k.terms {
-			x.phrases[t.stem]++
+			phrases[t.stem]++
 			if filed := x.postings[keyOf(t.stem)]; len(filed) == 0 || len(filed) < maxPostings && filed[len(filed)-1] != place {
 				x.postings[keyOf(t.stem)] = append(filed, place)
 			}
 		}
 		x.known = append(x.known, k)
+	}
+	for stem, count := range phrases {
+		if count > 1 {
+			x.weights[stem] = float32(1 / (1 + 0.2*math.Log(float64(count))))
+		}
 	}
 	for i := range x.known {
 		x.known[i].total = x.weigh(x.known[i].terms)
@@ -71,7 +77,7 @@ func newIndex(words []model.Word, rules *catalog.Catalog) *index {
 // weigh gives less weight to a word that many phrases have, and returns the sum.
 func (x *index) weigh(terms []term) (total float32) {
 	for i := range terms {
-		terms[i].weight = float32(1 / (1 + 0.2*math.Log(float64(max(x.phrases[terms[i].stem], 1)))))
+		terms[i].weight = cmp.Or(x.weights[terms[i].stem], 1)
 		total += terms[i].weight
 	}
 	return total

@@ -89,11 +89,12 @@ const synonyms = `
 type vocabulary struct {
 	fillers  map[string]bool
 	synonyms map[string]string // a key is one stem, or two with a space between
+	leads    map[string]bool   // the first stems of those keys that have two
 	senses   map[string]senses
 }
 
 var lexicon = sync.OnceValue(func() *vocabulary {
-	v := &vocabulary{fillers: map[string]bool{}, synonyms: map[string]string{}, senses: sensesByStem()}
+	v := &vocabulary{fillers: map[string]bool{}, synonyms: map[string]string{}, leads: map[string]bool{}, senses: sensesByStem()}
 	for word := range strings.FieldsSeq(fillers) {
 		v.fillers[stem(word)] = true
 	}
@@ -101,10 +102,21 @@ var lexicon = sync.OnceValue(func() *vocabulary {
 		meaning, spellings, _ := strings.Cut(line, ":")
 		for spelling := range strings.SplitSeq(spellings, ",") {
 			v.synonyms[stems(spelling)] = stems(meaning)
+			if first, _, two := strings.Cut(stems(spelling), " "); two {
+				v.leads[first] = true
+			}
 		}
 	}
 	return v
 })
+
+// pair returns the meaning of a stem and the word after it, if they have one together.
+func (v *vocabulary) pair(root, next string) (meaning string, ok bool) {
+	if v.leads[root] {
+		meaning, ok = v.synonyms[root+" "+stem(next)]
+	}
+	return meaning, ok
+}
 
 func stems(words string) string {
 	all := strings.Fields(words)

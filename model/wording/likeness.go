@@ -3,7 +3,6 @@ package wording
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"forewarn/parser/catalog"
 )
@@ -112,9 +111,9 @@ func (o overlap) of(tagWeight float32) float32 {
 // share gives the weight tail to the terms after the last that others has.
 func share(terms, others []term, tail float32) (o overlap) {
 	var since float32 // the weight of those since the last
-	for i, t := range terms {
-		switch {
-		case slices.ContainsFunc(others, func(other term) bool { return t.resembles(&other) || i > 0 && terms[i-1].joined == other.stem }):
+	for i := range terms {
+		switch t := &terms[i]; {
+		case isAmong(terms, i, others):
 			o.words, o.other, since = o.words+1, o.other+since, 0
 			if o.same += t.weight; t.part == tag {
 				o.tags, o.sameTag = o.tags+1, o.sameTag+t.weight
@@ -131,21 +130,30 @@ func share(terms, others []term, tail float32) (o overlap) {
 	return o
 }
 
+// isAmong reports whether others has the i-th term, be it as the end of a word that joins it to the one before.
+func isAmong(terms []term, i int, others []term) bool {
+	for j := range others {
+		if other := &others[j]; terms[i].resembles(other) || i > 0 && same(terms[i-1].joined, other.stem) {
+			return true
+		}
+	}
+	return false
+}
+
+// same spares most words that differ a call.
+func same(a, b string) bool { return len(a) == len(b) && (a == "" || a[0] == b[0] && a == b) }
+
 // resembles knows a word that is cut short, and one that is written together with the next.
 func (t *term) resembles(other *term) bool {
 	const shortest = 4
-	return t.stem == other.stem || t.joined == other.stem || t.stem == other.joined ||
-		min(len(t.stem), len(other.stem)) >= shortest && (strings.HasPrefix(t.stem, other.stem) || strings.HasPrefix(other.stem, t.stem))
+	common := min(len(t.stem), len(other.stem))
+	return (common >= shortest || len(t.stem) == len(other.stem)) && same(t.stem[:common], other.stem[:common]) ||
+		same(t.joined, other.stem) || same(t.stem, other.joined)
 }
 
 // negates reports whether t has such a word as "unbound" where the other has "bound".
 func (t *text) negates(other *text) bool {
-	for _, word := range t.terms {
-		for _, prefix := range [...]string{"un", "dis", "non"} {
-			if plain, ok := strings.CutPrefix(word.stem, prefix); ok && other.find(plain) >= 0 && t.find(plain) < 0 && other.find(word.stem) < 0 {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(t.negatives, func(n negative) bool {
+		return other.find(n.plain) >= 0 && t.find(n.plain) < 0 && other.find(n.stem) < 0
+	})
 }

@@ -30,7 +30,7 @@ const answerSets = 1 << 11
 type Reader struct {
 	model *model.Model
 	words hashed.Table[model.Word] // its vocabulary, by id
-	rules *catalog.Catalog // without those that the site has added since training
+	rules *catalog.Catalog         // without those that the site has added since training
 	// These are made at the first stranger.
 	phrases *phrase.Table
 	index   *index

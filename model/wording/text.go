@@ -29,12 +29,16 @@ type term struct {
 
 // text is what a template says.
 type text struct {
-	terms []term
+	terms     []term
+	negatives []negative
 	senses
 	code    string // a number that is part of the meaning, such as an Xid
 	anchor  string // the word before it
 	program string // the stem of the name that it begins with, as in "nscd: ..."
 }
+
+// negative is a term that may be another with a prefix that denies it.
+type negative struct{ stem, plain string }
 
 type spelled struct {
 	word string
@@ -48,25 +52,26 @@ func readText(template string) (t text) {
 		words = t.split(words, chunk)
 	}
 	t.terms = make([]term, 0, min(len(words), maxTerms))
+	lexicon := lexicon()
 	negated := 0 // how many more words a "not" reaches
 	for i := 0; i < len(words) && len(t.terms) < maxTerms; i++ {
 		w, joined := words[i], ""
 		root := stem(w.word)
 		if i+1 < len(words) {
 			joined = stem(w.word + words[i+1].word)
-			if meaning, ok := lexicon().synonyms[root+" "+stem(words[i+1].word)]; ok {
+			if meaning, ok := lexicon.pair(root, words[i+1].word); ok {
 				root, joined = meaning, ""
 				i++
 			}
 		}
-		if meaning, ok := lexicon().synonyms[root]; ok {
+		if meaning, ok := lexicon.synonyms[root]; ok {
 			root = meaning
 		}
-		if len(root) < 2 || lexicon().fillers[root] {
+		if len(root) < 2 || lexicon.fillers[root] {
 			continue
 		}
 		for root := range strings.SplitSeq(root, " ") {
-			if strings.HasSuffix(w.word, "ing") && lexicon().senses[root].says(goodEnd) {
+			if strings.HasSuffix(w.word, "ing") && lexicon.senses[root].says(goodEnd) {
 				t.sense |= underway // "reconnecting" is not yet "reconnected"
 			} else {
 				t.add(root, w.part, negated > 0)
@@ -78,6 +83,7 @@ func readText(template string) (t text) {
 				t.terms[j].part = min(t.terms[j].part, w.part)
 			} else {
 				t.terms = append(t.terms, term{stem: root, joined: joined, part: w.part})
+				t.noteNegative(root)
 			}
 		}
 	}
@@ -85,6 +91,14 @@ func readText(template string) (t text) {
 		t.sense |= badEnd
 	}
 	return t
+}
+
+func (t *text) noteNegative(stem string) {
+	for _, prefix := range [...]string{"un", "dis", "non"} {
+		if plain, ok := strings.CutPrefix(stem, prefix); ok {
+			t.negatives = append(t.negatives, negative{stem, plain})
+		}
+	}
 }
 
 // programOf returns the stem of a line's leading "name: " or "name[pid]: ". The name of a function or a severity is none.
@@ -104,7 +118,12 @@ func (t *text) mentions(name string) bool {
 }
 
 func (t *text) find(stem string) int {
-	return slices.IndexFunc(t.terms, func(other term) bool { return other.stem == stem })
+	for i := range t.terms {
+		if t.terms[i].stem == stem {
+			return i
+		}
+	}
+	return -1
 }
 
 // split appends the words of one run of text between spaces, and notes a code among them.
@@ -137,11 +156,19 @@ func (t *text) split(words []spelled, chunk string) []spelled {
 	return words
 }
 
+// endings are cut off in three rounds, at most one in each.
+var endings = [...][]string{{"ly", "ies", "ied", "s"}, {"ation", "ing", "ion", "able", "ure", "ful", "ed"}, {"e", "y"}}
+
 // stem cuts off an English word's ending. It need not leave a word, only the same letters for each form.
 func stem(word string) string {
-	for _, endings := range [][]string{{"ly", "ies", "ied", "s"}, {"ation", "ing", "ion", "able", "ure", "ful", "ed"}, {"e", "y"}} {
-		for _, ending := range endings {
-			if root, ok := strings.CutSuffix(word, ending); ok && len(root) >= 3 && !strings.HasSuffix(word, "eed") && root != "dis" {
+	const shortestRoot = 3
+	for round := 0; round < len(endings) && len(word) > shortestRoot; round++ {
+		last := word[len(word)-1]
+		for _, ending := range endings[round] {
+			if ending[len(ending)-1] != last {
+				continue
+			}
+			if root, ok := strings.CutSuffix(word, ending); ok && len(root) >= shortestRoot && !strings.HasSuffix(word, "eed") && root != "dis" {
 				word = root
 				break
 			}

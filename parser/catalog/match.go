@@ -151,10 +151,13 @@ func (p *pattern) isWorthImitating() bool {
 	return r.Label != Safe && (r.Label == Error || r.NamesOthers() || p.template != "" || p.from.kernel && r.Class != "")
 }
 
+// noRule is shared by all the phrases that the catalog does not know, and so stays in cache.
+var noRule Rule
+
 // Rule returns the deciding rule, never nil. One with no class takes that of a later match.
 func (m Match) Rule() *Rule {
 	if m.decides == nil {
-		return &Rule{}
+		return &noRule
 	}
 	if m.classes == nil || m.classes == m.decides {
 		return &m.decides.rule

@@ -34,6 +34,7 @@ type slot struct {
 // entry is what is known about one skeleton. Nearly all its messages match as the first did.
 type entry struct {
 	phrase     Phrase
+	known      bool // the catalog has candidates
 	byVoice    bool // a speaker with the first one's voice gets the same match
 	voice      catalog.Voice
 	candidates catalog.Candidates
@@ -66,7 +67,7 @@ func (t *Table) LookupFrom(message string, who *catalog.Speaker) *Phrase {
 		set[0], set[1] = set[1], set[0]
 	}
 	e := set[0].entry
-	if e.candidates == nil || e.byVoice && who.Has(&e.voice) {
+	if !e.known || e.byVoice && who.Has(&e.voice) {
 		return &e.phrase
 	}
 	if match := e.candidates.Match(message, who); match != e.match {
@@ -80,8 +81,8 @@ func (t *Table) newEntry(message string, who *catalog.Speaker) *entry {
 	candidates := t.catalog.Candidates(skeleton)
 	match := candidates.Match(message, who)
 	match.Code = strings.Clone(match.Code)
-	e := &entry{phrase: t.newPhrase(skeleton, match), candidates: candidates, match: match}
-	if e.byVoice = candidates != nil && candidates.GoByVoice(); e.byVoice {
+	e := &entry{phrase: t.newPhrase(skeleton, match), known: candidates != nil, candidates: candidates, match: match}
+	if e.byVoice = e.known && candidates.GoByVoice(); e.byVoice {
 		e.voice = who.Voice()
 	}
 	return e
