@@ -116,7 +116,6 @@ func (p *DeclinePredictor) Predict(nodes [][]Symptom, out []Decline) error {
 }
 
 func (p *DeclinePredictor) run(width int, batch []int, nodes [][]Symptom, out []Decline) error {
-	const rowsAtOnce = 8 // the native engine plans for each shape, so there should be few
 	p.feed.Reset(width)
 	for _, i := range batch {
 		p.feed.Add(nodes[i])

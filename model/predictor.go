@@ -3,7 +3,9 @@ package model
 import (
 	"errors"
 	"math"
+	"slices"
 
+	"forewarn/internal/base/hashed"
 	"forewarn/internal/pipeline/history"
 )
 
@@ -21,6 +23,9 @@ type Predictor struct {
 	network network
 	slots   []Slot
 	windows [][]Slot
+	asked   []int // for each of windows, its place among the caller's
+	answers []Prediction
+	lone    hashed.Table[Prediction] // by loneKey
 }
 
 // NewPredictor prepares the model's network.
@@ -41,11 +46,33 @@ func (m *Model) NewPredictor() (*Predictor, error) {
 // Predict fills out with one prediction for each window, as of the window's last line.
 // A prediction does not depend on the other windows.
 func (p *Predictor) Predict(windows [][]history.Run, out []Prediction) error {
-	p.slots, p.windows = p.slots[:0], p.windows[:0]
-	for _, window := range windows {
-		p.windows = append(p.windows, p.slotsOf(window))
+	p.slots, p.windows, p.asked = p.slots[:0], p.windows[:0], p.asked[:0]
+	for i, window := range windows {
+		slots := p.slotsOf(window)
+		if key, ok := loneKey(slots); ok && p.lone.Get(key) != nil {
+			out[i] = *p.lone.Get(key)
+		} else {
+			p.windows, p.asked = append(p.windows, slots), append(p.asked, i)
+		}
 	}
-	return p.PredictSlots(p.windows, out)
+	p.answers = slices.Grow(p.answers[:0], len(p.asked))[:len(p.asked)]
+	if err := p.PredictSlots(p.windows, p.answers); err != nil {
+		return err
+	}
+	for row, i := range p.asked {
+		out[i] = p.answers[row]
+		if key, ok := loneKey(p.windows[row]); ok {
+			p.lone.Put(key, new(out[i]))
+		}
+	}
+	return nil
+}
+
+// loneKey numbers the windows that hold a single line. They are the commonest, and there are few different ones.
+func loneKey(window []Slot) (key uint64, ok bool) {
+	slot := &window[0]
+	return uint64(slot.Token)*(history.MaxCrowd+1) + uint64(slot.Crowd),
+		len(window) == 1 && slot.Age == 0 && slot.Span == 0 && slot.Count == 1 && slot.Crowd <= history.MaxCrowd
 }
 
 // PredictSlots is Predict for windows that are already in the network's form.

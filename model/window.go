@@ -29,6 +29,9 @@ const FeatureCount = 4
 // batchSize keeps a batch's tensors in the processor's cache.
 const batchSize = 64
 
+// rowsAtOnce is what batches are padded to a multiple of. The native engine plans for each shape, so there should be few.
+const rowsAtOnce = 8
+
 // Inputs holds the input tensors of a batch of windows.
 type Inputs [2]engine.Tensor
 
@@ -100,14 +103,18 @@ func (n *windowNetwork) run(width int, batch []int, windows [][]Slot, out []Pred
 	for _, i := range batch {
 		n.feed.Add(windows[i])
 	}
+	for len(batch) > 1 && n.feed[0].Shape[0]%rowsAtOnce != 0 {
+		n.feed.Add(windows[batch[0]])
+	}
+	rows := n.feed[0].Shape[0]
 	results, err := n.predictFn.Run(n.feed[:])
 	if err != nil {
 		return err
 	}
 	risk, lead, class, wait, classes := results[0].Floats, results[1].Floats, results[2].Floats, results[3].Floats, n.model.Classes
-	if len(risk) != len(batch) || len(lead) != 3*len(batch) || len(class) != len(classes)*len(batch) || len(wait) != len(batch) {
+	if len(risk) != rows || len(lead) != 3*rows || len(class) != len(classes)*rows || len(wait) != rows {
 		return fmt.Errorf("for %d windows and %d classes the outputs have the shapes %v, %v, %v and %v",
-			len(batch), len(classes), results[0].Shape, results[1].Shape, results[2].Shape, results[3].Shape)
+			rows, len(classes), results[0].Shape, results[1].Shape, results[2].Shape, results[3].Shape)
 	}
 	for row, i := range batch {
 		out[i] = Prediction{

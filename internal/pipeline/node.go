@@ -26,6 +26,7 @@ type Node struct {
 	hearsay   bool  // only notices have named it
 	lines     uint8 // that it has logged, as far as this counts
 	watched   bool  // its imminent alert may be open
+	asked     uint8 // the number of the last stride that queued a line of it for the second pass
 	predicted stamp.Time
 	risk      *risk     // nil for most nodes
 	troubles  *troubles // likewise

@@ -29,6 +29,7 @@ type Event struct {
 	Label    catalog.Label
 	Scored   bool
 	AtRisk   bool  // the risk is high enough for the lead time and class to mean something
+	calm     bool  // its node has no risk and no imminent alert, so the second pass need not fetch it
 	alerts   int32 // how many alerts this line fired or ended
 	declines int32 // likewise, declining ones
 }

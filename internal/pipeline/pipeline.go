@@ -37,6 +37,7 @@ type Pipeline struct {
 	twins    twins
 	watcher  watcher
 	out      Output
+	strides  uint8 // wraps around
 }
 
 // New returns a pipeline that knows no node yet.
@@ -74,8 +75,10 @@ func (p *Pipeline) Process(records []parser.Record) (*Output, error) {
 	var failure error
 	for start := 0; start < len(records); {
 		end := start
+		p.strides++
 		for ; end < len(records) && end-start < stride && !p.scorer.full() && p.nodes.mergers == nil; end++ {
 			p.observe(end, &records[end], p.nodes.speaker(records[end:]), &out.Events[end])
+			out.Events[end].calm = p.calm(out.Events[end].Node, records[end].Time)
 		}
 		if end == len(records) {
 			p.reconsider(&records[end-1], &out.Events[end-1])
@@ -107,8 +110,8 @@ func (p *Pipeline) Process(records []parser.Record) (*Output, error) {
 	return out, failure
 }
 
-// stride is how many records go through the first pass before the second, while they are still in cache.
-const stride = 1024
+// stride is how many records go through the first pass before the second: few enough to stay in cache, and enough to fill batches.
+const stride = 4096
 
 // observe is the first pass: it updates lives and history, and queues what the network must see.
 func (p *Pipeline) observe(index int, record *parser.Record, node *Node, event *Event) {
@@ -149,17 +152,27 @@ func (p *Pipeline) observe(index int, record *parser.Record, node *Node, event *
 	case word != nil && word.Token != 0:
 		p.nodes.touchOnly(node, historyPart)
 		p.scorer.presence.Count(reading, record)
+		node.asked = p.strides
 		p.scorer.add(index, node, word, record, func() uint8 { return p.crowd(index, node, word.ID, record.Time) })
 	case reading.Grave:
+		node.asked = p.strides
 		p.scorer.graves = append(p.scorer.graves, graveLine{index, p.crowd(index, node, gravePhrase, record.Time)})
 	}
 }
 
+// calm reports whether a node will have no risk and no imminent alert when the second pass comes to its latest line.
+func (p *Pipeline) calm(node *Node, at stamp.Time) bool {
+	return node != nil && !node.watched && node.asked != p.strides && p.nodes.mergers == nil &&
+		(node.risk == nil || p.model == nil || at >= node.predicted.Add(p.model.Horizon()))
+}
+
 // identify takes what a line teaches about names and about its speaker, and returns the speaker's node.
 func (p *Pipeline) identify(index int, record *parser.Record, node *Node) *Node {
-	if nid, host, ok := record.NID(); ok && (host == record.Host || believed(record, node)) {
-		p.learn(nid, host)
-		node = p.nodes.find(record.Host)
+	if record.Phrase.Rule.GivesNID {
+		if nid, host, ok := record.NID(); ok && (host == record.Host || believed(record, node)) {
+			p.learn(nid, host)
+			node = p.nodes.find(record.Host)
+		}
 	}
 	if node == nil {
 		return nil

@@ -135,7 +135,7 @@ func (w *watcher) follow(record *parser.Record, event *Event) {
 		w.advance(record, event)
 	}
 	m := w.out.Model
-	if node.risk == nil || m == nil {
+	if event.calm || node.risk == nil || m == nil {
 		return
 	}
 	if !event.Scored && record.Time >= node.predicted && record.Time < node.predicted.Add(m.Horizon()) && node.risk.outlook.Risk >= negligibleRisk {
@@ -173,11 +173,15 @@ func (w *watcher) close(e end, record *parser.Record, event *Event) {
 // advance takes a line's time as news for the open alerts of both kinds.
 func (w *watcher) advance(record *parser.Record, event *Event) {
 	speaker := event.Node
-	if a := speaker.imminent(); a != nil && a.Rebooted != 0 && record.Time.Sub(a.Rebooted) > life.NoticeDelay {
-		w.end(speaker, a, alert.Cancelled, a.Rebooted)
+	var own *alert.Alert
+	if !event.calm {
+		own = speaker.imminent()
+	}
+	if own != nil && own.Rebooted != 0 && record.Time.Sub(own.Rebooted) > life.NoticeDelay {
+		w.end(speaker, own, alert.Cancelled, own.Rebooted)
 	}
 	if f := &w.feeds[record.Format]; len(f.open) > 0 {
-		w.pass(f, record, speaker, speaker.imminent())
+		w.pass(f, record, speaker, own)
 	}
 	w.advanceDeclines(record, event)
 }

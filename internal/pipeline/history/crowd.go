@@ -25,17 +25,17 @@ type Crowd struct {
 // node is any number that tells nodes apart.
 func (c *Crowd) Join(node uint32, at stamp.Time) uint8 {
 	now := uint32(at / 1e6)
+	// Unsigned wrap-around turns "within crowdSeconds either way" into one subtraction, whose sign counts without a branch.
+	recent := func(seat int) int {
+		return int((uint64(c.seconds[seat]-now+crowdSeconds) - (2*crowdSeconds + 1)) >> 63)
+	}
 	seat, others := -1, 0
-	for i := range crowdSeats {
-		// Unsigned wrap-around turns "within crowdSeconds either way" into one comparison, which is counted without a branch.
-		recent := 0
-		if c.seconds[i]-now+crowdSeconds <= 2*crowdSeconds {
-			recent = 1
-		}
-		if c.nodes[i] != node {
-			others += recent
-		} else if recent == 1 {
-			seat = i
+	for i := 0; i < crowdSeats; i += 4 {
+		others += recent(i) + recent(i+1) + recent(i+2) + recent(i+3)
+	}
+	for i := 0; i < crowdSeats && others > 0; i++ {
+		if c.nodes[i] == node && recent(i) == 1 {
+			seat, others = i, others-1
 		}
 	}
 	if seat < 0 {
