@@ -40,7 +40,7 @@ type kind struct {
 }
 
 func lineOf(r *parser.Record, event *pipeline.Event, from string) line {
-	return line{kind: kind{from, r.Phrase.ID, r.Phrase.Spelling}, at: r.Time, app: r.App, text: r.Message, label: event.Label,
+	return line{kind: kind{from, r.Phrase.ID, r.Phrase.Spelling}, at: r.Time, app: r.App, text: r.Message, label: labelOf(r, event),
 		running: from == "" && event.Verdict == life.Precursor}
 }
 
@@ -191,4 +191,12 @@ func (t *telling) rows(rows []row) {
 			t.line("%18s... %d like this until %s%s", "", f.count, t.local(f.last.at).Format(time.TimeOnly), last)
 		}
 	}
+}
+
+// labelOf takes for an error a fault that the catalog knows, though it seldom comes before a failure.
+func labelOf(r *parser.Record, event *pipeline.Event) catalog.Label {
+	if r.Phrase.Rule.Class != "" {
+		return catalog.Error
+	}
+	return event.Label
 }

@@ -179,7 +179,7 @@ func (s *Story) take(r *parser.Record, event *pipeline.Event) {
 		return
 	case s.who.mayBe(host):
 		s.who.hold(host, lineOf(r, event, ""))
-	case event.Label == catalog.Error && s.who.sharesBlade(host):
+	case labelOf(r, event) == catalog.Error && s.who.sharesBlade(host):
 		s.blade.add(lineOf(r, event, host))
 	}
 	if event.Label != catalog.Safe && event.Verdict != life.Ignored {

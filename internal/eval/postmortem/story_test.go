@@ -134,6 +134,12 @@ func TestNeighbours(t *testing.T) {
 		"Also logged by c5-0c0s0n0|c1-0c0s1n1 (same blade): voltage sagged|-c6-0c0s0n0|-c8-0c0s")
 }
 
+func TestAFaultThatTheCatalogKnowsIsAnError(t *testing.T) {
+	const corrected = "[Hardware Error]: Machine check events logged"
+	expect(t, read(t, Options{Node: "c1-0c0s1n0"}, "09:00:00 c1-0c0s1n1 "+corrected, "10:01:00 c1-0c0s1n0 "+panics),
+		"c1-0c0s1n1 (same blade) logged 1 error|-hold no error")
+}
+
 func TestJobsOfPBSAndALPS(t *testing.T) {
 	expect(t, read(t, Options{Node: "n1"},
 		"01:00:00 head Server@head[1]: Job;1.head;Job Run at request of Scheduler@head on exec_vnode (n1:ncpus=1)",
