@@ -41,6 +41,8 @@ func TestADecliningNodeIsShownApartFromImminentAlerts(t *testing.T) {
 	must(t, p.find(".declining-card").Click(proto.InputMouseButtonLeft, 1))
 	p.expect("#node .tag.declining", "declining")
 	p.photograph("declining")
+	must(t, p.find("#timeline .controls button").Click(proto.InputMouseButtonLeft, 1))
+	p.expect("#timeline", "Marked right")
 
 	s.ingest(console(0, node, death))
 	s.ingest(present(-5 * time.Minute)...)

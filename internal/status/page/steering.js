@@ -21,7 +21,7 @@ const signed = ({ by, at, reason }) => [by && `by ${by}`, at && `at ${dateAndTim
 
 // verdictControls are for a row of a timeline. A second press withdraws the verdict.
 export function verdictControls(entry) {
-  const onAlert = entry.kind === "firing" && !entry.declining; // only imminent alerts are scored
+  const onAlert = entry.kind === "firing";
   if (!onAlert && entry.kind !== "failed") return null;
   const given = steering.verdicts.find((v) => (onAlert ? v.id === entry.alert_id
     : v.verdict === "planned" && v.nodes.includes(entry.node) && Date.parse(v.failure) === Date.parse(entry.time)));
