@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"forewarn/internal/eval/watchlist"
 	"forewarn/internal/pipeline/life"
 	"forewarn/internal/status"
 	"forewarn/internal/status/control"
@@ -22,7 +23,7 @@ func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [--config FILE | --state-dir DIR | --address HOST:PORT] [--json] [--link]",
 		Short: "Print what the status page of a running agent or plugin shows",
-		Long: "Print the problems, the live score, the kill switch, the silences, the open alerts and the latest events of a running agent or plugin.\n" +
+		Long: "Print the problems, the live score, the kill switch, the silences, the open alerts, the nodes at risk and the latest events of a running agent or plugin.\n" +
 			"With --link, print a link that signs a browser in to its status page.\n\n" +
 			"Run it as root, as the service's user, or as one of the monitor's admin_users.",
 		Args: cobra.NoArgs,
@@ -48,7 +49,11 @@ func statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printStatus(cmd.OutOrStdout(), answer, &steering)
+			watched, err := call[struct{ Entries []watchlist.Entry }](cmd.Context(), service, http.MethodGet, "/api/v1/watchlist", nil)
+			if err != nil {
+				return err
+			}
+			return printStatus(cmd.OutOrStdout(), answer, &steering, watched.Entries)
 		},
 	}
 	flags.register(cmd)
@@ -72,7 +77,7 @@ func printLink(cmd *cobra.Command, answer []byte) error {
 	return err
 }
 
-func printStatus(w io.Writer, answer []byte, steering *control.Steering) error {
+func printStatus(w io.Writer, answer []byte, steering *control.Steering, watched []watchlist.Entry) error {
 	var s status.Summary
 	if err := json.Unmarshal(answer, &s); err != nil {
 		return err
@@ -102,6 +107,7 @@ func printStatus(w io.Writer, answer []byte, steering *control.Steering) error {
 	for _, a := range s.Declining {
 		t.line("%s\t%s\t%s\t%s\t%s", printable(a.Node), percent(a.Risk), fromNow(a.Expected, s.Clock), yesOrNo(a.Drained), printable(a.Reason))
 	}
+	printRisks(t, &s, watched)
 	if len(s.Recent) > 0 {
 		t.line("\nRECENT (UTC)\tNODE\tEVENT\tMESSAGE")
 	}
@@ -109,6 +115,24 @@ func printStatus(w io.Writer, answer []byte, steering *control.Steering) error {
 		t.line("%s\t%s\t%s\t%s", e.Time.Format(time.DateTime), printable(e.Node), printable(e.Kind), printable(e.Message))
 	}
 	return t.Flush()
+}
+
+// printRisks names the riskiest nodes that have no alert, and the top of the watch list.
+func printRisks(t table, s *status.Summary, watched []watchlist.Entry) {
+	const listed = 10
+	atRisk := s.AtRisk()
+	if len(atRisk) > 0 {
+		t.line("\nAT RISK, NO ALERT\tRISK NOW")
+	}
+	for _, node := range atRisk[:min(len(atRisk), listed)] {
+		t.line("%s\t%s", printable(node.Name), percent(node.Risk))
+	}
+	if len(watched) > 0 {
+		t.line("\nWATCH LIST\tRISK IN 24 HOURS\tWHY")
+	}
+	for _, entry := range watched[:min(len(watched), listed)] {
+		t.line("%s\t%s\t%s", printable(entry.Node), percent(float32(entry.Risk)), printable(entry.Reason))
+	}
 }
 
 func printFigures(t table, s *status.Summary) {
@@ -119,11 +143,9 @@ func printFigures(t table, s *status.Summary) {
 		}
 		return format(*value)
 	}
-	inCondition, atRisk := map[life.Condition]int{}, 0
+	inCondition := map[life.Condition]int{}
 	for _, node := range s.Notable {
-		if inCondition[node.Condition]++; node.Condition == life.Up && !node.Alerted {
-			atRisk++
-		}
+		inCondition[node.Condition]++
 	}
 	model, trained := "none", [3]string{}
 	if s.Model != nil {
@@ -137,11 +159,14 @@ func printFigures(t table, s *status.Summary) {
 	t.line("Lines\t%d, %d unparsed; lag %s; none for %s", s.Lines, s.Unparsed, known(s.LagSeconds, span), span(s.SilenceSeconds))
 	t.line("Model\t%s", model)
 	t.line("Nodes\t%d: %d failed, %d stopped, %d booting, %d at some risk with no alert",
-		s.Nodes, inCondition[life.Down], inCondition[life.Off], inCondition[life.Starting], atRisk)
+		s.Nodes, inCondition[life.Down], inCondition[life.Off], inCondition[life.Starting], len(s.AtRisk()))
 	t.line("Open alerts\t%d imminent, %d declining", s.OpenAlerts, s.OpenDeclining)
 	t.line("Live precision\t%s (%d of %d alerts)%s", known(live.Precision, share), live.Caught, live.Caught+live.False, trained[0])
-	t.line("Live recall\t%s (%d of %d failures)%s", known(live.Recall, share), live.Caught, live.Failures, trained[1])
+	t.line("Live recall\t%s (%d of %d failures, and %d not judged yet)%s", known(live.Recall, share), live.Caught, live.Failures, live.Unsettled, trained[1])
 	t.line("Median warning\t%s%s", known(live.MedianLeadSeconds, span), trained[2])
+	if s.Backtest != nil {
+		t.line("\tFigures from training are optimistic: the threshold was chosen on the same logs.")
+	}
 	t.line("Unknown phrases\t%s", known(live.UnknownPhrases, share))
 }
 

@@ -151,7 +151,7 @@ func call[Answer any](ctx context.Context, r *running, method, path string, body
 	defer reply.Body.Close()
 	if reply.StatusCode != http.StatusOK {
 		why, _ := io.ReadAll(io.LimitReader(reply.Body, 1000)) // the status says enough without it
-		return answer, errors.New(printable(reply.Status + ": " + strings.TrimSpace(string(why))))
+		return answer, fmt.Errorf("%s (%s)", printable(strings.TrimSpace(string(why))), printable(reply.Status))
 	}
 	if err := json.NewDecoder(reply.Body).Decode(&answer); err != nil {
 		return answer, fmt.Errorf("cannot read the answer to %s: %w", path, err)

@@ -164,7 +164,7 @@ func (t summaryTable) costs() {
 	case e.RealJobs > 0:
 		t.line("\nOf %d jobs, the failures hit %d, which lost %.0f node-hours.", e.RealJobs, e.JobsHit, e.Lost)
 	default:
-		t.line("\nEach failure is assumed to cost a job of %v nodes %v of work; give the real jobs with --sacct.", e.JobNodes, e.LostWork)
+		t.line("\nEach failure is assumed to cost a job of %v nodes %v of work; give the real jobs with --sacct.", e.JobNodes, span(e.LostWork.Seconds()))
 	}
 	t.line("AT EACH ALERT\tJOBS SAVED\tNODE-HOURS SAVED\tSPENT\tNET")
 	row := func(action string, b costs.Balance) {

@@ -45,6 +45,13 @@ type summary struct {
 	DecliningNodes []string         `json:"declining_nodes"`  // also those that Declining has no room for
 }
 
+// AtRisk returns the nodes that are up and at some risk but have no alert, the riskiest first.
+func (s *summary) AtRisk() []nodeState {
+	nodes := slices.DeleteFunc(slices.Clone(s.Notable), func(n nodeState) bool { return n.Condition != life.Up || n.Alerted })
+	slices.SortStableFunc(nodes, func(a, b nodeState) int { return cmp.Compare(b.Risk, a.Risk) })
+	return nodes
+}
+
 type modelInfo struct {
 	ID             string  `json:"id"`
 	Starter        bool    `json:"starter"`
