@@ -48,6 +48,11 @@ func BenchmarkConManFiles(b *testing.B) {
 	for _, size := range []string{"15M", "100M"} {
 		b.Run(size, func(b *testing.B) {
 			logs, _ := site(b, "--format", "conman", "--nodes", "4608", "--size", size)
+			for _, path := range filesIn(b, logs) {
+				if !strings.HasPrefix(filepath.Base(path), "console.") {
+					must(b, os.Remove(path))
+				}
+			}
 			got := inTurn(b, replayOf(logs), replayOf("--iso-header", "console", joinedConsoles(b, logs).path))
 			b.ReportMetric(got[0].cpuSeconds/got[1].cpuSeconds, "x-one-file")
 			b.ReportMetric(got[0].cpuSeconds, "CPU-s")

@@ -70,7 +70,7 @@ type spill struct {
 func (s *spill) add(text []byte) error {
 	buf := s.pages.buffer(frameHeader + s2.MaxEncodedLen(len(text)))
 	defer s.pages.buffers.Put(buf)
-	size := len(s2.Encode((*buf)[frameHeader:], text))
+	size := len(s2.Encode((*buf)[frameHeader:], text)) //nolint:staticcheck // its successor is one more module, and nothing lasting is written
 	binary.LittleEndian.PutUint32(*buf, uint32(size))
 	frame := (*buf)[:frameHeader+size]
 	for int64(len(s.held))*pageSize < s.written+int64(len(frame)) {
