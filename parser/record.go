@@ -23,11 +23,13 @@ type Record struct {
 	Vouched  bool // a console, the scheduler's own file, the journal or (for a notice or a nid) the site's list vouches for the speaker
 	LongList bool // a notice names more hosts than can be afforded, so it has no Subjects
 
-	Host, App, PID, Session string
+	// The pipeline reads these of every line, so they stay near the time.
+	Phrase    *phrase.Phrase // nil only when Format is Unparsed
+	Host, App string
+	Subjects  []string // the hosts that a notice is about, as spelled, with host lists expanded
 
-	Message  string         // the clean body; the whole line when Format is Unparsed
-	Phrase   *phrase.Phrase // nil only when Format is Unparsed
-	Subjects []string       // the hosts that a notice is about, as spelled, with host lists expanded
+	Message      string // the clean body; the whole line when Format is Unparsed
+	PID, Session string
 
 	Extra    string // set by package chunk: the record's other fields, as JSON members for the top level
 	Original string // likewise, the members that go under forewarn.original

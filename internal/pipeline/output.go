@@ -16,20 +16,22 @@ import (
 type Event struct {
 	Node *Node // who logged it; nil for a line with no host
 	NID  int   // the node's, as known at this line; -1 where unknown
+
+	Verdict  life.Verdict // for Node
+	Label    catalog.Label
+	Scored   bool
+	AtRisk   bool    // the risk is high enough for the lead time and class to mean something
+	calm     bool    // its node has no risk and no imminent alert, so the second pass need not fetch it
+	Subjects []*Node // the nodes that a notice is about
+
 	// Prediction is the node's outlook after this line. It is fresh if Scored, and otherwise what remains of the last.
 	Prediction model.Prediction
-	Subjects   []*Node        // the nodes that a notice is about
 	Failures   []life.Failure // the failures that this line is the first to show, which may be of any node
 	// Corrections are of failures that were reported, and that this line shows to be otherwise.
 	Corrections []life.Change
 	ends        []end
 	trouble     phrase.ID // that the line was counted as, if any
 
-	Verdict  life.Verdict // for Node
-	Label    catalog.Label
-	Scored   bool
-	AtRisk   bool  // the risk is high enough for the lead time and class to mean something
-	calm     bool  // its node has no risk and no imminent alert, so the second pass need not fetch it
 	alerts   int32 // how many alerts this line fired or ended
 	declines int32 // likewise, declining ones
 }

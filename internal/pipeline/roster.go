@@ -67,6 +67,7 @@ func (r *roster) lookAhead(records []parser.Record) {
 	var keys [len(r.lookahead)]uint64
 	for i := range records {
 		keys[i] = r.key(records[i].Host)
+		r.fetched += records[i].Time + stamp.Time(len(records[i].Subjects))
 	}
 	r.ahead = r.lookahead[:len(records)]
 	for i := range r.ahead {
