@@ -131,7 +131,7 @@ groups:
           and forewarn:judged_alerts:increase14d >= 20
         for: 1h
         labels: {severity: warning}
-        annotations: {summary: "Far more of Forewarn's alerts are false than in its backtest. Train it on recent logs."}
+        annotations: {summary: "Far more of Forewarn's alerts are false than training estimated. Train it on recent logs."}
 
       - alert: ForewarnRecallDrift
         expr: >-
@@ -139,7 +139,7 @@ groups:
           and forewarn:failures:increase14d >= 20
         for: 1h
         labels: {severity: warning}
-        annotations: {summary: "Forewarn misses far more failures than in its backtest. Train it on recent logs."}
+        annotations: {summary: "Forewarn misses far more failures than training estimated. Train it on recent logs."}
 
       - alert: ForewarnUnknownPhrases
         expr: >-

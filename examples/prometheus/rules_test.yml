@@ -215,12 +215,12 @@ tests:
         alertname: ForewarnPrecisionDrift
         exp_alerts:
           - exp_labels: {severity: warning, instance: bad}
-            exp_annotations: {summary: "Far more of Forewarn's alerts are false than in its backtest. Train it on recent logs."}
+            exp_annotations: {summary: "Far more of Forewarn's alerts are false than training estimated. Train it on recent logs."}
       - eval_time: 2h
         alertname: ForewarnRecallDrift
         exp_alerts:
           - exp_labels: {severity: warning, instance: bad}
-            exp_annotations: {summary: "Forewarn misses far more failures than in its backtest. Train it on recent logs."}
+            exp_annotations: {summary: "Forewarn misses far more failures than training estimated. Train it on recent logs."}
       - {eval_time: 2h, alertname: ForewarnUnknownPhrases}
       - eval_time: 7h
         alertname: ForewarnUnknownPhrases
