@@ -32,7 +32,7 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [--config FILE] [--fluent-bit FILE] [LOGS...]",
 		Short: "Check a configuration, try its outputs, and find risky Fluent Bit settings",
-		Long: "Validate a configuration, load its model, catalog and node maps, and try Kafka, each sink, each receiver and Slurm.\n" +
+		Long: "Validate a configuration, load its model, catalog and node maps, and try Kafka, each sink, each receiver and the scheduler.\n" +
 			"With --fluent-bit, do that for each forewarn output, and find mistyped keys and settings that lose logs.\n" +
 			"With LOGS, say which of the warning messages that the model knows no longer appear, and which it reads in their place.\n" +
 			"Errors give a non-zero exit status; warnings do not.\n\n" +

@@ -59,9 +59,9 @@ func evaluateCommand() *cobra.Command {
 	flags.StringVar(&f.report, "report", "", "also write a report to this HTML `file`")
 	flags.StringArrayVar(&f.sacct, "sacct", nil, "take the real jobs from this `file` of sacct's output, with JobID, Start, End and NodeList; may be repeated")
 	flags.Float64Var(&f.costs.JobNodes, "job-nodes", defaults.JobNodes, "without --sacct, assume that a failure kills a job of this `number` of nodes")
-	flags.DurationVar(&f.costs.LostWork, "lost-work", defaults.LostWork, "assume that a killed job loses the work of this much `time`; with --sacct it loses all, unless this is given")
-	flags.DurationVar(&f.costs.Checkpoint, "checkpoint-time", defaults.Checkpoint, "assume that a checkpoint takes this much `time`")
-	flags.DurationVar(&f.costs.Drain, "drain-time", defaults.Drain, "assume that a false alarm keeps a node drained for this much `time`")
+	lengthVar(flags, &f.costs.LostWork, "lost-work", defaults.LostWork, "assume that a killed job loses the work of this much `time`; with --sacct it loses all, unless this is given")
+	lengthVar(flags, &f.costs.Checkpoint, "checkpoint-time", defaults.Checkpoint, "assume that a checkpoint takes this much `time`")
+	lengthVar(flags, &f.costs.Drain, "drain-time", defaults.Drain, "assume that a false alarm keeps a node drained for this much `time`")
 	cmd.MarkFlagsMutuallyExclusive("sacct", "job-nodes")
 	return cmd
 }

@@ -36,7 +36,7 @@ func explainCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&f.node, "node", "", "any `name` of the node")
 	flags.StringVar(&f.at, "at", "", "the `time` to explain (default: the node's last failure, or else its last alert or highest risk)")
-	flags.DurationVar(&f.back, "back", 6*time.Hour, "show the node's lines and its neighbours this far back, such as 90m or 48h")
+	lengthVar(flags, &f.back, "back", 6*time.Hour, "show the node's lines and its neighbours this far back, such as 90m or 2d")
 	flags.IntVar(&f.lines, "lines", 40, "show at most this `number` of lines up to that time, or 0 for all")
 	flags.StringArrayVar(&f.sacct, "sacct", nil, "take the node's jobs from this `file` of sacct's output, with JobID, Start, End and NodeList; may be repeated")
 	return cmd
@@ -47,7 +47,7 @@ func (f *explainFlags) run(cmd *cobra.Command, paths []string) error {
 	case f.node == "":
 		return errNoNode
 	case f.back <= 0:
-		return fmt.Errorf("cannot use --back %v: give a length of time, such as 90m or 48h", f.back)
+		return fmt.Errorf("cannot use --back %v: give a length of time, such as 90m or 2d", f.back)
 	case f.lines < 0:
 		return fmt.Errorf("cannot use --lines %d: give a number of lines, or 0 for all", f.lines)
 	}

@@ -78,7 +78,7 @@ var wantedValues = map[string]string{
 	"int":           "a whole number",
 	"uint":          "a whole number, 0 or more",
 	"float":         "a number, such as 2 or 0.5",
-	"duration":      "a length of time in seconds, minutes or hours, such as 90s, 30m or 48h",
+	"duration":      "a length of time, such as 90s, 30m, 48h or 2d",
 	"durationSlice": "lengths of time with commas between them, such as 1m,5m,15m",
 }
 

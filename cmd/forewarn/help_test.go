@@ -50,7 +50,7 @@ func TestMistakesAreToldInPlainWords(t *testing.T) {
 		"replay - --mdel x":                      "write --model",
 		"replay - --model":                       "--model needs a value",
 		"replay - --threshold high":              `cannot use --threshold "high": give a number`,
-		"explain - --node a --back 2d":           "such as 90s, 30m or 48h",
+		"explain - --node a --back 2w":           "such as 90s, 30m, 48h or 2d",
 		"watchlist --top -1":                     "a whole number, 0 or more",
 		"resend":                                 "add --config FILE",
 		"agent site.yaml":                        "run `forewarn agent [--config FILE]",

@@ -49,7 +49,7 @@ func surveyCommand() *cobra.Command {
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().DurationVar(&horizon, "horizon", life.Horizon, "count a line as a warning up to this long before a failure")
+	lengthVar(cmd.Flags(), &horizon, "horizon", life.Horizon, "count a line as a warning up to this long before a failure")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON instead of a table")
 	return cmd
 }

@@ -49,7 +49,7 @@ func trainCommand() *cobra.Command {
 	flags.BoolVar(&f.force, "force", false, "replace a working model even with one that is clearly worse or raises no alerts")
 	flags.StringVar(&f.arch, "arch", string(model.Hazard), "the `kind` of model: hazard, desh or timemachine")
 	flags.Uint64Var(&f.seed, "seed", 1, "`number` that seeds the training; the same logs and seed give the same model")
-	flags.DurationVar(&f.horizon, "horizon", life.Horizon, "predict failures this far ahead")
+	lengthVar(flags, &f.horizon, "horizon", life.Horizon, "predict failures this far ahead")
 	flags.DurationSliceVar(&f.leadClasses, "lead-classes", nil, "sort warnings by how far ahead they come, into classes that end at these `times`")
 	flags.Lookup("lead-classes").DefValue = "1m,3m,5m,10m,15m"
 	flags.Float64Var(&f.falseAlarms, "false-alarms", 0, "choose the threshold for at most this `number` of false alarms a day (default: the best balance of missed failures and false alarms)")

@@ -3,7 +3,6 @@ package control
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -109,14 +108,9 @@ func (o order) time(text string) (time.Time, error) {
 }
 
 func lengthOf(text string) (time.Duration, error) {
-	if count, inDays := strings.CutSuffix(text, "d"); inDays {
-		if days, err := strconv.ParseUint(count, 10, 16); err == nil {
-			return time.Duration(days) * day, nil
-		}
-	}
-	length, err := time.ParseDuration(text)
+	length, err := dates.ParseLength(text)
 	if err != nil {
-		return 0, refuse("cannot read the length %.40q: write such as 90m, 2h or 3d", text)
+		return 0, refuse("%w", err)
 	}
 	return length, nil
 }
