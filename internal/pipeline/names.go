@@ -35,7 +35,7 @@ func (p *Pipeline) learn(nid int, host string) {
 	}
 }
 
-// inherit gives each merged node its twin's risk and open alert. The alert keeps the name under which people were told of it.
+// inherit gives each merged node its twin's risk, troubles and open alerts. An alert keeps the name under which people were told of it.
 func (p *Pipeline) inherit() {
 	for _, m := range p.nodes.mergers {
 		node, twin := m.node, m.twin
@@ -51,8 +51,25 @@ func (p *Pipeline) inherit() {
 			risk.alert, risk.alertFeed, twin.risk.alert = a, twin.risk.alertFeed, nil
 			p.watcher.track(node, a)
 		}
+		if twin.troubles != nil {
+			p.inheritTroubles(node, twin)
+		}
 	}
 	p.nodes.mergers = nil
+}
+
+func (p *Pipeline) inheritTroubles(node, twin *Node) {
+	own, theirs := node.troubled(), twin.troubles
+	own.Take(&theirs.State)
+	switch a := firing(theirs.alert); {
+	case a == nil, own.alert != nil && own.alert.ID == a.ID: // the second was restored under both names
+	case firing(own.alert) == nil:
+		own.alert, own.alertFeed = a, theirs.alertFeed
+		p.watcher.track(node, a)
+	default: // a node holds one alert of a kind, so this one ends with the twin
+		return
+	}
+	twin.troubles = nil
 }
 
 // holder returns the node that has the open alerts that were raised under a name, or nil.

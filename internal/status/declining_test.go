@@ -13,6 +13,30 @@ import (
 	"forewarn/test/declining"
 )
 
+func TestTroublesAndADecliningAlertFollowTheirNidToTheCname(t *testing.T) {
+	const node, pages = "c0-0c0s1n2", 16
+	for _, underNID := range []int{pages, pages - 1} {
+		s := newSite(t, func(c *config.Config) { c.Model = declining.Model(t) })
+		corrected := func(name string, from, to int) {
+			for page := from; page < to; page++ {
+				s.ingest(declining.Corrected(time.Now().Add(time.Duration(page-pages)*time.Hour), name, page))
+			}
+		}
+		corrected("nid00006", 0, underNID)
+		s.ingest(namesNID(6, node))
+		corrected(node, underNID, pages)
+		for _, s := range []*site{s.killed().killed(), s.killed(), s} {
+			if got := fetch[summary](s, "status").Declining; len(got) != 1 || got[0].Node != node {
+				t.Fatalf("with %d lines under the nid, the declining alerts are %+v", underNID, got)
+			}
+			s.ingest(console(0, node, death))
+			if got := fetch[summary](s, "status").Declining; len(got) != 0 {
+				t.Errorf("the failure left %+v open", got)
+			}
+		}
+	}
+}
+
 func TestADecliningNodeIsShownApartFromImminentAlerts(t *testing.T) {
 	const node = "c0-0c0s3n1"
 	s := newSite(t, func(c *config.Config) { c.Model = declining.Model(t) })

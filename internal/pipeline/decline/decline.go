@@ -230,6 +230,16 @@ func (s *State) Fail(at stamp.Time) {
 	s.spells = slices.DeleteFunc(s.spells, func(spell Spell) bool { return spell.First <= at && spell.reaches(at) })
 }
 
+// Take moves here the spells that were counted under another name of the node. Of two for one trouble, the longer stays.
+func (s *State) Take(other *State) {
+	for _, spell := range other.spells {
+		if own := s.spellOf(spell.Phrase, spell.First); own != nil && own.lines < spell.lines {
+			*own = spell
+		}
+	}
+	other.spells = nil
+}
+
 // FailedSince reports whether the node's latest failure came at or after a time.
 func (s *State) FailedSince(at stamp.Time) bool { return s.failed >= at }
 
