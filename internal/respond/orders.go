@@ -43,6 +43,12 @@ func (r *Responder) Acting() Acting {
 
 const ordersLost = "the record of silences was lost: give them again, and run `forewarn acting resume`"
 
+// Silenced reports whether a node, known by these names, is silenced now.
+func (r *Responder) Silenced(names []string) bool {
+	_, silenced := r.silence(names, r.env.Now(), r.cluster())
+	return silenced
+}
+
 // Silences returns those of the configuration, and the scheduler's reservations for maintenance.
 func (r *Responder) Silences() (configured, reserved []orders.Silence) {
 	for _, one := range r.cluster().Reservations {

@@ -88,6 +88,7 @@ type openAlert struct {
 	Class    catalog.Class `json:"failure_class"`
 	Action   string        `json:"action"`
 	Drained  bool          `json:"drained"`
+	Silenced bool          `json:"silenced"`
 	Raised   time.Time     `json:"raised"`
 	Expected time.Time     `json:"expected"` // the median of the failure's time, as of Raised
 	Expires  time.Time     `json:"expires"`
@@ -114,7 +115,7 @@ func (r *reader) summary() (*summary, error) {
 	if !o.Live.LastLine.IsZero() {
 		s.LagSeconds = new(o.Live.Lag.Seconds())
 	}
-	return s, nil
+	return s, r.markSilenced(s)
 }
 
 func liveScoreOf(f scoreboard.Figures) liveScore {

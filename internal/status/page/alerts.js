@@ -13,7 +13,7 @@ function alertCard(alert, clock) {
   const caption = !overdue ? "to likely failure" : clock < expires ? `overdue, expires in ${stopwatch(expires - clock)}` : "overdue, awaiting logs";
   const then = Math.abs(alert.risk - alert.risk_now) >= 0.05 ? ` (${risk(alert.risk)} when raised)` : "";
   const card = nodeLink(alert.node, overdue ? "alert-card overdue" : "alert-card",
-    el("div", "", el("b", "name", alert.node), el("p", "", el("span", "", `${risk(alert.risk_now)} likely${then}`), el("span", "", ` · ${alert.failure_class} · ${advice}`))),
+    el("div", "", el("b", "name", alert.node), el("p", "", el("span", "", `${risk(alert.risk_now)} likely${then}`), el("span", "", ` · ${alert.failure_class} · ${advice}${alert.silenced ? " · silenced" : ""}`))),
     el("div", "countdown", el("b", "", (overdue ? "+" : "") + stopwatch(expected - clock)), el("p", "", caption)),
     bar(overdue ? 0 : Math.min(1, (expected - clock) / (expected - raised))));
   return keyed(alert.id, Object.assign(card, { title: `When raised: ${alert.message}` }));
@@ -28,7 +28,7 @@ function decliningCard(alert) {
   const by = Date.parse(alert.raised) + 1000 * alert.within_seconds;
   return keyed(alert.id, nodeLink(alert.node, "declining-card",
     el("b", "name", alert.node),
-    el("p", "", `${risk(alert.risk)} likely, when raised, to fail by `, dayAndTime(new Date(by).toISOString()), alert.drained && " · drained"),
+    el("p", "", `${risk(alert.risk)} likely, when raised, to fail by `, dayAndTime(new Date(by).toISOString()), alert.drained && " · drained", alert.silenced && " · silenced"),
     el("p", "muted", alert.reason)));
 }
 

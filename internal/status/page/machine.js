@@ -14,6 +14,7 @@ let laidOut = "";
 let panels = [];
 let states = new Map();
 let declining = new Set();
+let silenced = new Set(); // of those with an alert
 let selected = "";
 let cursor = null; // the keyboard's place
 
@@ -29,7 +30,7 @@ function shadeOf(name) {
 function describe(name) {
   const state = states.get(name);
   const now = state && (state.condition !== "up" ? state.condition : `risk ${risk(state.risk)}`);
-  return [now, state?.alerted && "alert open", declining.has(name) && "declining"].filter(Boolean).join(", ") || "healthy";
+  return [now, state?.alerted && "alert open", declining.has(name) && "declining", silenced.has(name) && "silenced"].filter(Boolean).join(", ") || "healthy";
 }
 
 // A slot is a column, with its nodes one above the other. Chassis 0 is at the bottom, and narrow chassis stand in pairs.
@@ -133,7 +134,8 @@ export function layOut(machine) {
 }
 
 // paint colours the nodes, and marks the chosen one.
-export function paint({ notable, declining_nodes: names }, chosen) {
+export function paint({ notable, declining_nodes: names, alerts, declining_alerts: declines }, chosen) {
+  silenced = new Set([...alerts, ...declines].filter((alert) => alert.silenced).map((alert) => alert.node));
   [states, declining, selected] = [new Map(notable.map((state) => [state.name, state])), new Set(names), chosen];
   repaint();
 }

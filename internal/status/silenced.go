@@ -1,0 +1,25 @@
+package status
+
+// markSilenced tells which of the listed alerts are on silenced nodes, since nobody may have been paged for those.
+func (r *reader) markSilenced(s *summary) error {
+	var alerts []*openAlert
+	for i := range s.Alerts {
+		alerts = append(alerts, &s.Alerts[i])
+	}
+	for i := range s.Declining {
+		alerts = append(alerts, &s.Declining[i].openAlert)
+	}
+	if len(alerts) == 0 {
+		return nil
+	}
+	nodes := make([]string, len(alerts))
+	for i, a := range alerts {
+		nodes[i] = a.Node
+	}
+	aliases, err := ask(r, func() map[string][]string { return r.source.Aliases(nodes...) })
+	responder := r.source.Controls().Responder
+	for _, a := range alerts {
+		a.Silenced = responder.Silenced(append([]string{a.Node}, aliases[a.Node]...))
+	}
+	return err
+}
