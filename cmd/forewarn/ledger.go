@@ -18,6 +18,7 @@ func (f *ledgerFlags) register(cmd *cobra.Command) {
 
 // open returns an empty ledger when neither flag was given.
 func (f *ledgerFlags) open(input *logs) (*operators.Ledger, error) {
+	input.withLedger = len(f.failures)+len(f.exclusions) > 0
 	return operators.LoadLedger(f.failures, f.exclusions, input.parser.Zone, input.nodes)
 }
 

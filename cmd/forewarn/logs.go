@@ -67,7 +67,6 @@ func (f *logFlags) open(cmd *cobra.Command, paths []string, modelCatalog []byte)
 		runtime.GOMAXPROCS(f.jobs)
 	}
 	l := &logs{config: new(config.Config), workers: runtime.GOMAXPROCS(0), cmd: cmd}
-	l.withLedger = cmd.Flags().Changed("failures") || cmd.Flags().Changed("exclude")
 	var err error
 	if f.config != "" {
 		if l.config, err = config.LoadOffline(f.config); err != nil {
