@@ -169,10 +169,23 @@ func (c *checklist) checkSettings(ctx context.Context, s loadedSettings) {
 	if source := cfg.Listen.Kafka; source != nil && !s.plugin {
 		c.checkSource(ctx, source, m)
 	}
+	var sinks []string
 	for _, result := range deliver.Check(ctx, cfg.Delivery) {
+		sinks = append(sinks, result.Sink)
 		if c.passes("sink "+result.Sink, result.Err) {
 			c.checkSinkTopic(ctx, result.Sink, cfg.Delivery.Sinks)
 		}
+	}
+	if len(sinks) > 0 {
+		c.checkRemovedSinks(cfg.StateFolder(), sinks)
+	}
+}
+
+func (c *checklist) checkRemovedSinks(stateDir string, sinks []string) {
+	backlogs := deliver.Abandoned(stateDir, sinks)
+	for _, name := range slices.Sorted(maps.Keys(backlogs)) {
+		c.print(fluentbit.Warning, fmt.Sprintf("sink %s is no longer listed, so a start or reload drops the %v that waits for it: "+
+			"to keep that, list it again, or add another sink in the same step", name, backlogs[name]))
 	}
 }
 

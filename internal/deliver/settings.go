@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -76,4 +77,11 @@ func Check(ctx context.Context, s Settings) []Result {
 	}
 	checks.Wait()
 	return results
+}
+
+// Abandoned measures what waits in a state folder for sinks that are not among these, and that a start or reload would drop.
+func Abandoned(stateDir string, sinks []string) map[string]disk.Size {
+	backlogs, _ := spool.Abandoned(filepath.Join(stateDir, "spool"), sinks) // there may be no spool yet, or none that this user may read
+	delete(backlogs, noticeCursor)
+	return backlogs
 }

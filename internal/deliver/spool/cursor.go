@@ -59,6 +59,8 @@ func newCursorRecord(name string, progress Progress) cursorRecord {
 	return record
 }
 
+func (r cursorRecord) name() string { return string(bytes.TrimRight(r.Name[:], "\x00")) }
+
 // Cursor is a consumer's saved progress. The spool keeps everything after it.
 type Cursor struct {
 	spool *Spool
@@ -193,7 +195,7 @@ func (s *Spool) reportGone(record cursorRecord, inherited bool) {
 	if inherited {
 		message = "a sink is no longer configured; what was waiting for it goes to the new one"
 	}
-	s.options.Log.Warn(message, "sink", string(bytes.TrimRight(record.Name[:], "\x00")), "waiting", backlog.String())
+	s.options.Log.Warn(message, "sink", record.name(), "waiting", backlog.String())
 }
 
 // readCursors returns the records by path. For one that is damaged or missing it returns its copy, if there is one.

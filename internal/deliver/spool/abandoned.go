@@ -1,0 +1,39 @@
+package spool
+
+import (
+	"errors"
+	"log/slog"
+
+	"forewarn/internal/base/disk"
+)
+
+// Abandoned measures, by name, the backlogs that opening the spool in dir with these consumers would drop.
+// It changes nothing and takes no lock, so it can look at a spool that is in use.
+func Abandoned(dir string, consumers []string) (map[string]disk.Size, error) {
+	s := &Spool{dir: dir, options: Options{Log: slog.New(slog.DiscardHandler)}, damaged: map[place]bool{}}
+	gone, err := s.readCursors(nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range consumers {
+		if _, known := gone[s.cursorPath(name)]; !known {
+			return nil, nil // a newcomer takes them over
+		}
+		delete(gone, s.cursorPath(name))
+	}
+	end, known, endErr := s.readAcknowledged()
+	sizes, sizeErr := s.fileSizes()
+	for number, size := range sizes {
+		if known && number == end.segment() { // the file is padded to whole blocks
+			size = end.offset()
+		}
+		s.segments = append(s.segments, segment{Number: number, Size: size})
+	}
+	backlogs := map[string]disk.Size{}
+	for _, record := range gone {
+		if size := s.bytesFrom(record.Progress.oldest()); size > 0 {
+			backlogs[record.name()] = disk.Size(size)
+		}
+	}
+	return backlogs, errors.Join(endErr, sizeErr)
+}
