@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -102,4 +104,17 @@ func TestADeadReceiverHoldsUpNoLogsAndIsToldAfterARestart(t *testing.T) {
 	if got := strings.Join(s.expectDocuments(lines+4), "\n"); strings.Contains(got, `{"notice"`) {
 		t.Error("a notice reached a sink")
 	}
+}
+
+func TestADiskUnderItsFloorIsFreedWithNoChunk(t *testing.T) {
+	s := newSite(t).open()
+	s.ingest(packed(1, sameLine))
+	testenv.Eventually(t, "the sink", func() bool { return s.Stats().Delivery.Sinks[0].Backlog == 0 })
+	s.setting.Delivery.MinFree = 1 << 20 * disk.GiB
+	s.setting.Delivery.DrainTimeout = time.Millisecond
+	s.crash()
+	testenv.Eventually(t, "a checkpoint", func() bool {
+		_, err := os.Stat(filepath.Join(s.setting.StateFolder(), "spool", "checkpoint"))
+		return err == nil
+	})
 }
