@@ -2,6 +2,8 @@
 // as it can, which elsewhere is nothing, and its caller's plain code does the rest.
 package wide
 
+//go:generate go run -C gen . -out ../wide_amd64.s wide
+
 // Block is how many bytes are read and written at once.
 const Block = 64
 

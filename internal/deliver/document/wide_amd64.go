@@ -1,5 +1,7 @@
 package document
 
+//go:generate go run -C ../../../parser/wide/gen . -out ../../../internal/deliver/document/wide_amd64.s document
+
 // These functions take 64 bytes at a time, and need wide.Supported.
 
 // copyIfPlainWide is copyIfPlain.
