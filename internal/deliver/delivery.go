@@ -84,7 +84,7 @@ func open(stateDir string, s Settings, destinations []sink.Destination, notices 
 		options.Consumers = append(options.Consumers, destination.Name)
 	}
 	if notices != nil {
-		options.Consumers = append(options.Consumers, noticeCursor)
+		options.Consumers = append(options.Consumers, spool.Notifier)
 	}
 	store, err := spool.Open(filepath.Join(stateDir, "spool"), options)
 	if err != nil {

@@ -11,10 +11,7 @@ import (
 	"forewarn/internal/respond/notify"
 )
 
-const (
-	noticeFormat = 1
-	noticeCursor = "notifications"
-)
+const noticeFormat = 1
 
 // NoticeReader gets the notices of every commit, in order. It cannot refuse them, so it never holds up the spool.
 // After a crash it may get the last few again.

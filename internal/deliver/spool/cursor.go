@@ -20,6 +20,9 @@ import (
 
 const cursorSuffix = ".cursor"
 
+// Notifier names the consumer that reads notices. It is no sink, so it neither takes over a backlog nor leaves one.
+const Notifier = "notifications"
+
 // Progress is how far a consumer has got.
 type Progress struct {
 	Lanes [2]Position // of the alerts and the events; a reader of notices keeps its place in both
@@ -142,6 +145,8 @@ func (s *Spool) loadCursors(copies map[string]Progress, inventoryLost bool) erro
 	for _, name := range s.options.Consumers {
 		delete(gone, s.cursorPath(name))
 	}
+	goneSinks := maps.Clone(gone)
+	delete(goneSinks, s.cursorPath(Notifier))
 	inherited := false
 	for _, name := range s.options.Consumers {
 		record, known := found[s.cursorPath(name)]
@@ -150,10 +155,14 @@ func (s *Spool) loadCursors(copies map[string]Progress, inventoryLost bool) erro
 			return err
 		}
 		s.cursors = append(s.cursors, cursor)
-		if !known && inventoryLost && len(s.segments) > 0 && len(gone) == 0 {
+		replaced := goneSinks
+		if name == Notifier {
+			replaced = nil
+		}
+		if !known && inventoryLost && len(s.segments) > 0 && len(replaced) == 0 {
 			cursor.saved = fromTheStart
 		} else if !known && len(found) > 0 {
-			cursor.saved, inherited = s.newcomerProgress(gone), true
+			cursor.saved, inherited = s.newcomerProgress(replaced), inherited || len(replaced) > 0
 		}
 		if err := errors.Join(cursor.write(cursor.saved), cursor.file.Truncate(cursorFileSize)); err != nil {
 			return err
@@ -163,7 +172,9 @@ func (s *Spool) loadCursors(copies map[string]Progress, inventoryLost bool) erro
 		return err
 	}
 	for _, path := range slices.Sorted(maps.Keys(gone)) {
-		s.reportGone(gone[path], inherited)
+		if record, isSink := goneSinks[path]; isSink {
+			s.reportGone(record, inherited)
+		}
 		if failure := os.Remove(path); !errors.Is(failure, fs.ErrNotExist) {
 			err = errors.Join(err, failure)
 		}

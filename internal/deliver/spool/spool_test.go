@@ -306,6 +306,31 @@ func TestConsumersComeAndGo(t *testing.T) {
 	}
 }
 
+func TestTheNotifierTakesNoPartInATakeover(t *testing.T) {
+	for _, c := range []struct{ gone, added, wantLog string }{
+		{"sink", Notifier, "will not be sent"},
+		{Notifier, "sink", ""},
+	} {
+		dir := t.TempDir()
+		s := mustOpen(t, dir, "kept", c.gone)
+		fill(t, s, 1)
+		check(t, s.Close())
+
+		var log strings.Builder
+		o := options(t, "kept", c.added)
+		o.Log = slog.New(slog.NewTextHandler(&log, nil))
+		s, err := Open(dir, o)
+		check(t, err)
+		fill(t, s, 2)
+		wantUnread(t, s.Cursors()[0], Alerts, 1, 2)
+		wantUnread(t, s.Cursors()[1], Alerts, 2)
+		check(t, s.Close())
+		if got := log.String(); !strings.Contains(got, c.wantLog) || c.wantLog == "" && got != "" {
+			t.Errorf("%s in place of %s logged %q, want %q", c.added, c.gone, got, c.wantLog)
+		}
+	}
+}
+
 func TestOpenRefuses(t *testing.T) {
 	dir := t.TempDir()
 	s := mustOpen(t, dir, "sink")
