@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"forewarn/internal/pipeline/alert"
+	"forewarn/parser/stamp"
 )
 
 // Learn makes a nid another name of a cname or xname, on the scheduler's word. It follows no node that has not logged.
@@ -66,10 +67,20 @@ func (p *Pipeline) inheritTroubles(node, twin *Node) {
 	case firing(own.alert) == nil:
 		own.alert, own.alertFeed = a, theirs.alertFeed
 		p.watcher.track(node, a)
-	default: // a node holds one alert of a kind, so this one ends with the twin
-		return
+	default: // a node holds one alert of a kind
+		p.watcher.surplus = append(p.watcher.surplus, openAlert{node, a})
 	}
 	twin.troubles = nil
+}
+
+// cancelSurplus ends the declining alerts that mergers have left without a node. It is apart from inherit, which may run
+// when there is no output to put them in.
+func (w *watcher) cancelSurplus(at stamp.Time) {
+	for _, o := range w.surplus {
+		o.alert.Stopped = 0 // no stop is the reason
+		w.end(o.node, o.alert, alert.Cancelled, min(max(at, o.alert.Raised), o.alert.Deadline))
+	}
+	w.surplus = nil
 }
 
 // holder returns the node that has the open alerts that were raised under a name, or nil.

@@ -175,7 +175,10 @@ func (p *Pipeline) restoreNode(in *varint.Reader, version byte) error {
 	if stored.nid >= 0 {
 		p.nodes.learn(stored.nid, stored.name)
 	}
-	defer p.inherit()
+	defer func() {
+		p.inherit()
+		p.watcher.surplus = nil // they were cancelled when the merger first happened
+	}()
 	node := p.nodes.spelled(stored.name, true)
 	if node == nil {
 		return nil

@@ -92,6 +92,9 @@ func (p *Pipeline) Process(records []parser.Record) (*Output, error) {
 				p.inherit()
 			}
 			before, declines := len(out.Alerts), len(out.Declines)
+			if p.watcher.surplus != nil {
+				p.watcher.cancelSurplus(records[i].Time)
+			}
 			for ; len(questions) > 0 && questions[0].record == i; questions = questions[1:] {
 				failure = cmp.Or(failure, p.watcher.consider(&questions[0], &records[i], &out.Events[i], p.scorer))
 			}

@@ -23,7 +23,8 @@ type watcher struct {
 	nodes *roster
 	*Options
 	out              *Output
-	feeds, slowFeeds feeds // of imminent and of declining alerts
+	feeds, slowFeeds feeds       // of imminent and of declining alerts
+	surplus          []openAlert // declining alerts of nids whose cnames proved to have their own
 }
 
 // feeds lets each format keep its own time, because console and messages are read apart and one may be far ahead.
@@ -231,6 +232,7 @@ func (w *watcher) expire(f *deadlines, now stamp.Time, stillSilent bool) {
 // Only a live feed needs it. The output is valid until the next call of this or Process.
 func (p *Pipeline) Lapse(format parser.Format, silence time.Duration) *Output {
 	p.out = Output{Model: p.model, Events: p.out.Events[:0]}
+	p.watcher.cancelSurplus(p.watcher.slowFeeds[format].heard)
 	for _, f := range [...]*deadlines{&p.watcher.feeds[format], &p.watcher.slowFeeds[format]} {
 		p.watcher.expire(f, f.heard.Add(silence), true)
 	}

@@ -3,6 +3,7 @@
 package status
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -33,6 +34,29 @@ func TestTroublesAndADecliningAlertFollowTheirNidToTheCname(t *testing.T) {
 			if got := fetch[summary](s, "status").Declining; len(got) != 0 {
 				t.Errorf("the failure left %+v open", got)
 			}
+		}
+	}
+}
+
+func TestOfTwoDecliningAlertsOfOneNodeTheNidsIsCancelled(t *testing.T) {
+	const nid, node, pages = "nid00006", "c0-0c0s1n2", 16
+	s := newSite(t, func(c *config.Config) { c.Model = declining.Model(t) })
+	for page := range pages {
+		at := time.Now().Add(time.Duration(page-pages) * time.Hour)
+		s.ingest(declining.Corrected(at, nid, page), declining.Corrected(at, node, page))
+	}
+	if got := fetch[summary](s, "status").Declining; len(got) != 2 {
+		t.Fatalf("before the names are joined, the declining alerts are %+v", got)
+	}
+	s.ingest(namesNID(6, node))
+	for wantCancelled, s := range []*site{s.killed(), s} { // a restart does not cancel it again
+		s.ingest(present(0)...)
+		if got := fetch[summary](s, "status").Declining; len(got) != 1 || got[0].Node != node {
+			t.Errorf("the declining alerts are %+v", got)
+		}
+		want := fmt.Sprintf(`forewarn_declining_alerts_total{state="cancelled"} %d`, wantCancelled)
+		if _, scrape := get(t, s.url+"/metrics"); !strings.Contains(scrape, "\n"+want+"\n") {
+			t.Errorf("the metrics lack %s", want)
 		}
 	}
 }
