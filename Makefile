@@ -26,11 +26,15 @@ export CPATH        := $(TENSORFLOW)/include
 export LIBRARY_PATH := $(TENSORFLOW)/lib
 WITH_TENSORFLOW     := -tags tensorflow -ldflags '-r $(TENSORFLOW)/lib'
 
+# Profile-guided optimisation compiles every dependency anew, so the tests do without it.
+PGO   ?= packaging/cpu.pgo
+BUILD  = go build -pgo=$(PGO)
+
 EDGE := bin/forewarn bin/out_forewarn.so
 FULL := bin/forewarn-tf bin/out_forewarn_tf.so
 RACE := bin/forewarn-race bin/out_forewarn_race.a
 
-.PHONY: build demo demo-live test faults fuzz bench lint starter clean $(EDGE) $(FULL) $(RACE)
+.PHONY: build demo demo-live test faults fuzz bench lint starter profile clean $(EDGE) $(FULL) $(RACE)
 
 build: $(EDGE) $(if $(HAVE_TENSORFLOW),$(FULL))
 ifeq ($(HAVE_TENSORFLOW),)
@@ -39,16 +43,16 @@ ifeq ($(HAVE_TENSORFLOW),)
 endif
 
 bin/forewarn:
-	go build -o $@ ./cmd/forewarn
+	$(BUILD) -o $@ ./cmd/forewarn
 
 bin/out_forewarn.so:
-	go build -buildmode=c-shared -o $@ ./plugin
+	$(BUILD) -buildmode=c-shared -o $@ ./plugin
 
 bin/forewarn-tf: $(INSTALL_TENSORFLOW)
-	go build $(WITH_TENSORFLOW) -o $@ ./cmd/forewarn
+	$(BUILD) $(WITH_TENSORFLOW) -o $@ ./cmd/forewarn
 
 bin/out_forewarn_tf.so: $(INSTALL_TENSORFLOW)
-	go build $(WITH_TENSORFLOW) -buildmode=c-shared -o $@ ./plugin
+	$(BUILD) $(WITH_TENSORFLOW) -buildmode=c-shared -o $@ ./plugin
 
 bin/forewarn-race:
 	go build -race -o $@ ./cmd/forewarn
@@ -72,6 +76,7 @@ RACED = $(shell go list ./agent/... ./internal/respond/... ./internal/service ./
 
 # The tests' times with no zone are in UTC, wherever they run.
 test: export TZ := UTC
+test: export PGO := off
 test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_DEBIAN)
 	go test $(WITH_TENSORFLOW) -timeout 20m $(filter-out $(RACED),$(shell go list $(WITH_TENSORFLOW) ./...))
 	go test -race $(RACED)
@@ -105,6 +110,11 @@ starter: bin/forewarn-tf
 	bin/forewarn-tf simulate --days 120 --nodes 1536 --failures 2 --declines 2.5 --rate 0.001 --format ex --seed 3 --out bin/starter-logs/slow
 	bin/forewarn-tf starter-declines model/starter bin/starter-logs/slow/logs
 	rm -rf bin/starter-logs
+
+# The profile that guides the compiler. Renew it after a change to the way of a line.
+profile:
+	mkdir -p bin
+	go test -trimpath -run '^$$' -bench ChunkToFile -benchtime 5x -o bin/service.test -cpuprofile packaging/cpu.pgo ./internal/service
 
 clean:
 	rm -rf bin dist

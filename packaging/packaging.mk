@@ -18,8 +18,8 @@ ROOT     = $(if $(DESTDIR),$(call absolute,$(DESTDIR)))$(call absolute,$(PREFIX)
 # Released files name no folder of the checkout. The first path finds libtensorflow from bin/, the second from lib/forewarn/.
 RELEASE_RPATH = $(if $(LIBTENSORFLOW),$(TENSORFLOW)/lib,$$ORIGIN/../lib/forewarn/tensorflow:$$ORIGIN/tensorflow)
 RELEASE_LINK  = -s -w -X main.version=$(VERSION)$(shell git log -1 --format=+%h 2>/dev/null)
-RELEASE_EDGE  = go build -trimpath -ldflags '$(RELEASE_LINK)'
-RELEASE_FULL  = go build -trimpath -ldflags '$(RELEASE_LINK) -r $(RELEASE_RPATH)' -tags tensorflow
+RELEASE_EDGE  = $(BUILD) -trimpath -ldflags '$(RELEASE_LINK)'
+RELEASE_FULL  = $(BUILD) -trimpath -ldflags '$(RELEASE_LINK) -r $(RELEASE_RPATH)' -tags tensorflow
 
 # $(call stage,TREE,PREFIX) lays out the edge files as they will lie under a prefix.
 define stage

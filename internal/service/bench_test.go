@@ -13,11 +13,11 @@ func processorTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// BenchmarkChunkToFile counts all the process's work, the sink's and the collector's included.
+// BenchmarkChunkToFile counts all the process's work, the sink's and the collector's included. It is also the load of "make profile".
 func BenchmarkChunkToFile(b *testing.B) {
 	const perChunk = 12000 // about 2 MB, as tail makes them
-	lines := simulated(b, 0.1, 100)
-	for _, form := range []string{"plain", "located"} {
+	for form, format := range map[string]string{"plain": "ex", "located": "xc"} {
+		lines := simulatedSite(b, format, 3000, 2, 3)
 		var chunks [][]byte
 		for from := 0; from+perChunk <= len(lines); from += perChunk {
 			if form == "plain" {

@@ -147,8 +147,12 @@ func numbered(word string, count int) (lines []string) {
 }
 
 func simulated(t testing.TB, days, linesPerSecond float64) []string {
+	return simulatedSite(t, "xc", 192, days, linesPerSecond)
+}
+
+func simulatedSite(t testing.TB, format string, nodes int, days, linesPerSecond float64) []string {
 	var text strings.Builder
-	o := simulate.Options{Stream: &text, Format: "xc", Nodes: 192, Days: days, FailuresPerDay: 40, LinesPerSecond: linesPerSecond, Seed: 7}
+	o := simulate.Options{Stream: &text, Format: format, Nodes: nodes, Days: days, FailuresPerDay: 40, LinesPerSecond: linesPerSecond, Seed: 7}
 	must(t, o.Start.UnmarshalText([]byte("2024-03-04T00:00:00Z")))
 	_, err := simulate.Run(context.Background(), o)
 	must(t, err)
