@@ -24,7 +24,7 @@ func stagedLogs(t *testing.T, path string, args ...string) *logs {
 	cmd.SetContext(t.Context())
 	flags.register(cmd)
 	testenv.Must(t, cmd.ParseFlags(args))
-	input, err := flags.logs.open(cmd, []string{path}, nil)
+	input, _, err := flags.open(cmd, []string{path})
 	testenv.Must(t, err)
 	return input
 }
@@ -36,8 +36,9 @@ func TestTheLastStageSeesTheNodeMapOfItsOwnLines(t *testing.T) {
 	}
 	path := filepath.Join(t.TempDir(), "console")
 	testenv.Must(t, os.WriteFile(path, []byte(text.String()), 0o644))
+	tickets := ticketFile(t, "time,node\n2024-01-01 10:00,n1\n")
 	for _, flag := range []string{"--failures", "--exclude"} {
-		input := stagedLogs(t, path, flag, "file.csv")
+		input := stagedLogs(t, path, flag, tickets)
 		input.workers = 2
 		var nids []int
 		_, err := input.process(nil, func(_ []parser.Record, out *pipeline.Output) error {

@@ -116,7 +116,7 @@ func TestTheWatchlistSaysWhatIsWrong(t *testing.T) {
 		"--at: cannot read":       {"--failures", tickets, "--at", "soon"},
 		"are for logs":            {"--failures", tickets, "--until", "2024-02-01"},
 		"use csv or table":        {"--failures", tickets, "--format", "json"},
-		`"-3" for "--nodes" flag`: {"--failures", tickets, "--nodes", "-3"},
+		`cannot use --nodes "-3"`: {"--failures", tickets, "--nodes", "-3"},
 	} {
 		var stderr bytes.Buffer
 		if execute(append([]string{"watchlist"}, args...), nil, io.Discard, &stderr) == 0 || !strings.Contains(stderr.String(), want) {

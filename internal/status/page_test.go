@@ -138,9 +138,9 @@ func showsALargeMachine(t *testing.T, browser *rod.Browser) {
 	}
 	t.Log(p.eval(`(async () => {
 		const { layOut, paint } = await import("/machine.js");
-		const [nodes, { notable }] = await Promise.all(["nodes", "status"].map(async (path) => (await fetch("/api/v1/" + path)).json()));
+		const [nodes, status] = await Promise.all(["nodes", "status"].map(async (path) => (await fetch("/api/v1/" + path)).json()));
 		const time = (work) => { const start = performance.now(); work(); document.body.offsetHeight; return Math.round(performance.now() - start); };
-		return "drawn anew in " + time(() => { nodes.others.push("new"); layOut(nodes); paint({ notable }, ""); }) + " ms, updated in " + time(() => paint({ notable: notable.slice(3) }, "")) + " ms";
+		return "drawn anew in " + time(() => { nodes.others.push("new"); layOut(nodes); paint(status, ""); }) + " ms, updated in " + time(() => paint({ ...status, notable: status.notable.slice(3) }, "")) + " ms";
 	})()`))
 	p.photograph("large")
 }

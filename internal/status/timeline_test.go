@@ -2,7 +2,9 @@ package status
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -19,7 +21,12 @@ const unease = "Out of memory (GS)"
 // killed opens a copy of the state folder as it is now, which is all that a kill would leave.
 func (s *site) killed(changes ...func(dir string)) *site {
 	dir := filepath.Join(s.t.TempDir(), "state")
-	must(s.t, os.CopyFS(dir, os.DirFS(s.config.StateDir)))
+	err := os.CopyFS(dir, os.DirFS(s.config.StateDir))
+	for tries := 0; errors.Is(err, fs.ErrNotExist) && tries < 10; tries++ { // the service renamed a file meanwhile
+		must(s.t, os.RemoveAll(dir))
+		err = os.CopyFS(dir, os.DirFS(s.config.StateDir))
+	}
+	must(s.t, err)
 	for _, change := range changes {
 		change(dir)
 	}
