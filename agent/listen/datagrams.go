@@ -28,6 +28,7 @@ type datagramSocket struct {
 	queue   map[origin][]string
 	bytes   int // in the queue, and being stored
 	storing bool
+	taken   time.Time // when storeQueue last emptied the queue
 }
 
 // origin is what the lines that are stored together have in common.
@@ -103,7 +104,8 @@ func (s *datagramSocket) enqueue(from origin, line string, cost int) bool {
 // storeQueue runs for as long as the queue has messages.
 func (s *datagramSocket) storeQueue() {
 	for more := true; more; {
-		time.Sleep(bounded.GatherTime)
+		time.Sleep(max(bounded.GatherTime, bounded.TrickleTime-time.Since(s.taken)))
+		s.taken = time.Now()
 		s.mu.Lock()
 		batch, bytes := s.queue, s.bytes
 		s.queue = map[origin][]string{}

@@ -20,6 +20,9 @@ const (
 	// GatherTime and gatherBytes bound how long small messages wait for company, to share a disk sync.
 	GatherTime  = 4 * time.Millisecond
 	gatherBytes = 512 << 10
+	// A sync costs as much CPU as hundreds of lines, so a sender of less than trickleBytes at a time is read once a TrickleTime.
+	TrickleTime  = 30 * time.Millisecond
+	trickleBytes = 8 << 10
 
 	// A buffer past largeBytes grows by that much at a time, in place, in a mapping of its own. Only the pages that are
 	// used cost memory, and they are freed at once, where the heap would hold several such buffers until a collection.
@@ -55,6 +58,7 @@ type Stream struct {
 	mapping     []byte // nil unless buffer lies in it
 	charged     int
 	deadline    time.Time // of the message under way; zero when none has been set
+	trickled    time.Time // when the last gathering ended, if it found little
 	err         error     // what ended the stream
 
 	dismissed   context.Context
@@ -77,15 +81,24 @@ func NewStream(dismissed context.Context, conn net.Conn, budget *Budget, timeout
 func (s *Stream) Bytes() []byte { return s.buffer }
 
 // Fill waits for more bytes, and returns io.EOF when there will be none. The caller bounds the buffer, by not
-// calling Fill once it holds too much of one message. With gather, Fill goes on reading for GatherTime.
+// calling Fill once it holds too much of one message. With gather, Fill goes on reading for GatherTime,
+// or after a trickle it first lets the rest of TrickleTime pass.
 func (s *Stream) Fill(gather bool) error {
-	held := len(s.buffer)
+	held, rest := len(s.buffer), TrickleTime-time.Since(s.trickled)
+	rested := gather && rest > 0 && s.err == nil
+	if rested {
+		time.Sleep(rest)
+	}
 	for s.err == nil && len(s.buffer) == held {
 		s.await()
 	}
-	for until := time.Now().Add(GatherTime); gather && s.err == nil && len(s.buffer) < gatherBytes; {
+	more := gather && (!rested || len(s.buffer) >= trickleBytes)
+	for until := time.Now().Add(GatherTime); more && s.err == nil && len(s.buffer) < gatherBytes; {
 		s.makeRoom()
-		gather = s.read(until)
+		more = s.read(until)
+	}
+	if s.trickled = (time.Time{}); gather && len(s.buffer) < trickleBytes {
+		s.trickled = time.Now()
 	}
 	if len(s.buffer) > held {
 		return nil
