@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -96,8 +97,8 @@ type fault struct {
 
 func (s *site) faults(random *rand.Rand) []fault {
 	faults := []fault{
-		{"a full disk", func() func() { return s.disk.fill(random.Int64N(64 << 10)) }},
-		{"an outage of the store", func() func() { return s.store.suffer(outage) }},
+		{"a full disk", func() func() { return s.onceFelt("refusing new logs", s.disk.fill(random.Int64N(64<<10))) }},
+		{"an outage of the store", func() func() { return s.onceFelt("cannot deliver", s.store.suffer(outage)) }},
 		{"lost replies", func() func() { return s.store.suffer(lostReplies) }},
 		{"partial bulks", func() func() { return s.store.suffer(partialBulks) }},
 	}
@@ -105,6 +106,16 @@ func (s *site) faults(random *rand.Rand) []fault {
 		faults = append(faults, fault{"kill -9 of " + p.name, p.kill}, fault{"SIGHUP to " + p.name, p.reload})
 	}
 	return faults
+}
+
+// onceFelt delays a repair until the fault has been logged, since its random length may be too short for a busy machine.
+func (s *site) onceFelt(sign string, repair func()) func() {
+	return func() {
+		for until := time.Now().Add(10 * time.Second); !strings.Contains(s.processes[0].transcript(), sign) && time.Now().Before(until); {
+			time.Sleep(50 * time.Millisecond)
+		}
+		repair()
+	}
 }
 
 // disturb writes the lines in as many rounds as there are faults. A round waits only for the one before the last, so a
