@@ -156,7 +156,7 @@ func BenchmarkLatency(b *testing.B) {
 	const ticks, linesPerTick, tick, warmUp = 2000, 500, 10 * time.Millisecond, 200
 	delays := make(chan float64, ticks)
 	_, log := running(b, "0.01", func(document []byte) {
-		if bytes.Contains(document[:min(len(document), 80)], []byte(`"alert"`)) && bytes.Contains(document, []byte(`"firing"`)) {
+		if bytes.Contains(document[:min(len(document), 120)], []byte(`"alert"`)) && bytes.Contains(document, []byte(`"firing"`)) {
 			if raised, err := time.Parse(time.RFC3339, string(document[len(`{"@timestamp":"`):][:27])); err == nil {
 				delays <- time.Since(raised).Seconds() * 1000
 			}

@@ -22,10 +22,11 @@ var must = testenv.Must
 // cost is what a finished process used.
 type cost struct {
 	cpuSeconds, peakMB float64
+	wallSeconds        float64 // of a command alone
 }
 
 func costOf(state *os.ProcessState) cost {
-	return cost{(state.UserTime() + state.SystemTime()).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
+	return cost{cpuSeconds: (state.UserTime() + state.SystemTime()).Seconds(), peakMB: float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
 }
 
 // forewarn runs a command with its output going to stdout, which may be nil.
@@ -38,10 +39,13 @@ func forewarn(b *testing.B, stdout io.Writer, args ...string) cost {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(b.Context(), program, args...)
 	cmd.Stdout, cmd.Stderr = stdout, &stderr
+	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		b.Fatalf("forewarn %v: %v\n%s", args, err, &stderr)
 	}
-	return costOf(cmd.ProcessState)
+	used := costOf(cmd.ProcessState)
+	used.wallSeconds = time.Since(start).Seconds()
+	return used
 }
 
 // input is a log file.

@@ -25,9 +25,8 @@ func inTurn(b *testing.B, commands ...[]string) []timed {
 	all := make([]samples, len(commands))
 	for range runs {
 		for i, args := range commands {
-			start, s := time.Now(), &all[i]
-			used := forewarn(b, nil, args...)
-			wall := time.Since(start).Seconds()
+			used, s := forewarn(b, nil, args...), &all[i]
+			wall := used.wallSeconds
 			*s = samples{append(s.cpu, used.cpuSeconds), append(s.wall, wall), append(s.cores, used.cpuSeconds/wall), append(s.peak, used.peakMB)}
 		}
 	}
@@ -155,7 +154,10 @@ func coresWhileReading(b *testing.B, logs []string) float64 {
 	must(b, err)
 	start := time.Now()
 	must(b, cmd.Start())
-	warning, _ := bufio.NewReader(warnings).ReadString('\n')
+	var warning string
+	for lines := bufio.NewScanner(warnings); !strings.Contains(warning, "no known format") && lines.Scan(); {
+		warning = lines.Text()
+	}
 	must(b, cmd.Process.Kill())
 	wall := time.Since(start)
 	if _ = cmd.Wait(); !strings.Contains(warning, "no known format") {
