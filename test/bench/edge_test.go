@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -154,18 +155,23 @@ func running(b *testing.B, flush string, each func(document []byte)) (*fluentBit
 // The figures include up to 10 ms of Fluent Bit's flush interval.
 func BenchmarkLatency(b *testing.B) {
 	const ticks, linesPerTick, tick, warmUp = 2000, 500, 10 * time.Millisecond, 200
+	// The lines are dated ten minutes a tick, since so many alerts within seconds would be taken for a storm.
+	const logTick = 10 * time.Minute
+	first := time.Date(2024, 3, 4, 0, 0, 0, 0, time.UTC)
+	var written [ticks]atomic.Int64
 	delays := make(chan float64, ticks)
 	_, log := running(b, "0.01", func(document []byte) {
 		if bytes.Contains(document[:min(len(document), 120)], []byte(`"alert"`)) && bytes.Contains(document, []byte(`"firing"`)) {
 			if raised, err := time.Parse(time.RFC3339, string(document[len(`{"@timestamp":"`):][:27])); err == nil {
-				delays <- time.Since(raised).Seconds() * 1000
+				delays <- float64(time.Now().UnixMicro()-written[raised.Sub(first)/logTick].Load()) / 1000
 			}
 		}
 	})
 	start, lines := time.Now(), make([]string, linesPerTick)
 	for t := range ticks {
 		time.Sleep(time.Until(start.Add(time.Duration(t)*tick + rand.N(tick)))) // at any phase of the flush
-		now := time.Now()
+		now := first.Add(time.Duration(t) * logTick)
+		written[t].Store(time.Now().UnixMicro())
 		for i := range lines {
 			lines[i] = consoleLine(now, (t*linesPerTick+i)%fleet, "nscd: nss_ldap: reconnected to LDAP server ldap://ldap.example.org:636 after 1 attempt")
 		}
