@@ -106,7 +106,7 @@ func TestTheFailureIsChosenByTime(t *testing.T) {
 	}
 	expect(t, read(t, Options{Node: "n1"}, lines...), "n1 is unusable|The last was 8 of user|earlier failures|02:00:00 UTC  It failed")
 	expect(t, read(t, Options{Node: "n1", At: at(7, 0)}, lines...), "n1 is unusable")
-	expect(t, read(t, Options{Node: "n1", At: at(2, 30)}, lines...), "n1 has failed|boot at 2024-03-04 03:00:00|7 of user 1000|no end on record|None.|came later")
+	expect(t, read(t, Options{Node: "n1", At: at(2, 30)}, lines...), "n1 has failed|Later   it began to boot at 2024-03-04 03:00:00|7 of user 1000|no end on record|None.|came later")
 	expect(t, read(t, Options{Node: "n1", At: at(4, 0)}, lines...), "at no risk|It had not failed by|02:00:00 UTC  It failed")
 	expect(t, read(t, Options{Node: "n1", At: at(23, 0).Add(-24 * time.Hour)}, lines...), "say nothing of|-at no risk")
 	expect(t, read(t, Options{Node: "n2"}, lines...), "never at risk|None.|cron: fine|-has failed")

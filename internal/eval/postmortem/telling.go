@@ -140,7 +140,7 @@ func (t *telling) headline() {
 			t.line("Outage  %d nodes went down together, so the cause is probably not in this one", o.Nodes())
 		}
 	}
-	t.line("Since   %s", t.comeback())
+	t.line("Later   %s", t.comeback())
 	t.line("")
 }
 
