@@ -74,12 +74,15 @@ demo-live: bin/forewarn
 # These run under the race detector. So do the binaries that ./test/faults drives.
 RACED = $(shell go list ./agent/... ./internal/respond/... ./internal/service ./internal/deliver ./internal/deliver/spool ./internal/ingest/forward ./internal/ingest/bounded)
 
+# "make lint" vets. Many tests wait for a server, so one more package runs than there are cores.
+TEST = go test -vet=off -p $(shell expr $$(nproc) + 1) -timeout 20m
+
 # The tests' times with no zone are in UTC, wherever they run.
 test: export TZ := UTC
 test: export PGO := off
 test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_DEBIAN)
-	go test $(WITH_TENSORFLOW) -timeout 20m $(filter-out $(RACED),$(shell go list $(WITH_TENSORFLOW) ./...))
-	go test -race $(RACED)
+	$(TEST) $(WITH_TENSORFLOW) $(filter-out $(RACED),$(shell go list $(WITH_TENSORFLOW) ./...))
+	$(TEST) -race $(RACED)
 
 # A million lines through 50 faults, three times. It needs FLUENT_BIT; SEED chooses other faults.
 faults: .deps/opensearch/.installed
