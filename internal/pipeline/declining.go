@@ -44,7 +44,7 @@ func (w *watcher) considerDecline(l *look, record *parser.Record, event *Event, 
 }
 
 // closeDecline takes the end of a node's life. Only a failure ends its declining alert, since a reboot mends no part.
-func (w *watcher) closeDecline(e end, event *Event) {
+func (w *watcher) closeDecline(e end, failure *life.Failure) {
 	a := e.node.alertOf(alert.Declining)
 	switch {
 	case a == nil || a.State != alert.Firing || e.at < a.Raised:
@@ -52,9 +52,7 @@ func (w *watcher) closeDecline(e end, event *Event) {
 		w.end(e.node, a, alert.Expired, a.Deadline)
 	case e.state == alert.Confirmed:
 		w.end(e.node, a, alert.Confirmed, e.at)
-		if e.failure >= 0 && event.Failures[e.failure].Warning == life.Unpredicted {
-			event.Failures[e.failure].Warning = life.Declined
-		}
+		credit(a, failure)
 	case a.Stopped == 0:
 		a.Stopped = e.at
 		w.nodes.touch(e.node)

@@ -52,6 +52,12 @@ func (p *Pipeline) inherit() {
 			risk.alert, risk.alertFeed, twin.risk.alert = a, twin.risk.alertFeed, nil
 			p.watcher.track(node, a)
 		}
+		if twin.risk != nil {
+			for _, o := range twin.risk.outcomes {
+				node.atRisk().keep(o)
+			}
+			twin.risk.outcomes = nil
+		}
 		if twin.troubles != nil {
 			p.inheritTroubles(node, twin)
 		}

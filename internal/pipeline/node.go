@@ -36,12 +36,13 @@ type Node struct {
 	Location nodename.Location // its Cabinet is empty where the name tells no place
 }
 
-// risk is what only a node with a recent prediction has to keep.
+// risk is what only a node with a recent prediction or alert has to keep.
 type risk struct {
 	outlook   model.Prediction // as of predicted
 	alert     *alert.Alert     // the latest imminent one, ended or not
 	alertFeed parser.Format    // of the line that raised it
 	earlier   []alert.Episode  // of the alerts before it, which late lines may still belong to
+	outcomes  []outcome        // of its alerts of both kinds
 }
 
 func (n *Node) atRisk() *risk {
@@ -51,16 +52,17 @@ func (n *Node) atRisk() *risk {
 	return n.risk
 }
 
-// forget drops what no line from a time on can reach, and returns nil if that is all.
-func (r *risk) forget(before, predicted stamp.Time) *risk {
+// forget drops what no line from a time on can reach, and returns nil if that is all. Outcomes are kept longer by lag.
+func (r *risk) forget(before, predicted stamp.Time, lag time.Duration) *risk {
 	if r == nil {
 		return nil
 	}
 	r.earlier = slices.DeleteFunc(r.earlier, func(e alert.Episode) bool { return e.Until < before })
+	r.outcomes = slices.DeleteFunc(r.outcomes, func(o outcome) bool { return o.Changed.Add(lag) < before })
 	if r.alert != nil && r.alert.State != alert.Firing && r.alert.Changed < before {
 		r.alert = nil
 	}
-	if r.alert == nil && len(r.earlier) == 0 && predicted < before {
+	if r.alert == nil && len(r.earlier)+len(r.outcomes) == 0 && predicted < before {
 		return nil
 	}
 	return r

@@ -91,13 +91,19 @@ func readRuns(in *varint.Reader, version byte) (runs []history.Run) {
 	return runs
 }
 
+// storedAlerts has the members of the latest imminent alert, if there is one, as its own.
+type storedAlerts struct {
+	*alert.Alert
+	Outcomes []outcome `json:",omitempty"`
+}
+
 func appendAlerts(buf []byte, r *risk) []byte {
 	if r == nil {
 		r = &risk{}
 	}
 	var stored []byte
-	if r.alert != nil {
-		stored, _ = json.Marshal(r.alert) // cannot fail: the predictor lets only finite numbers through
+	if r.alert != nil || len(r.outcomes) > 0 {
+		stored, _ = json.Marshal(storedAlerts{r.alert, r.outcomes}) // cannot fail: the predictor lets only finite numbers through
 	}
 	buf = binary.AppendVarint(varint.AppendText(buf, stored), int64(r.alertFeed))
 	buf = binary.AppendVarint(buf, int64(len(r.earlier)))
@@ -118,9 +124,11 @@ func (r *risk) readAlerts(in *varint.Reader, version byte) error {
 	if len(stored) == 0 {
 		return nil
 	}
-	r.alert = new(alert.Alert)
-	err := json.Unmarshal(stored, r.alert)
-	r.alert.Kind = alert.Imminent // format 1 knew no other
+	var alerts storedAlerts
+	err := json.Unmarshal(stored, &alerts)
+	if r.alert, r.outcomes = alerts.Alert, alerts.Outcomes; r.alert != nil {
+		r.alert.Kind = alert.Imminent // format 1 knew no other
+	}
 	return err
 }
 
@@ -194,7 +202,7 @@ func (p *Pipeline) restoreNode(in *varint.Reader, version byte) error {
 			node.atRisk().outlook = stored.risk.outlook
 		}
 	}
-	if r := stored.risk; stored.has(alertsPart) && (node.risk != nil || r.alert != nil || r.earlier != nil) {
+	if r := stored.risk; stored.has(alertsPart) && (node.risk != nil || r.alert != nil || r.earlier != nil || r.outcomes != nil) {
 		r.outlook = node.outlook()
 		if *node.atRisk() = r; firing(r.alert) != nil {
 			p.watcher.track(node, r.alert)

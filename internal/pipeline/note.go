@@ -49,11 +49,7 @@ func (e *Event) noteLives(yield func(Note) bool) bool {
 		}
 	}
 	for _, end := range e.ends {
-		note := Note{Time: end.at, Node: end.node}
-		if end.failure >= 0 {
-			note.Failure = &e.Failures[end.failure]
-		}
-		if !yield(note) {
+		if !yield(Note{Time: end.at, Node: end.node, Failure: e.failureOf(end)}) {
 			return false
 		}
 	}

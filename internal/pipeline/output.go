@@ -44,6 +44,14 @@ type end struct {
 	failure int         // its index in the event's Failures, or -1
 }
 
+// failureOf returns the failure that an end is, or nil.
+func (e *Event) failureOf(over end) *life.Failure {
+	if over.failure < 0 {
+		return nil
+	}
+	return &e.Failures[over.failure]
+}
+
 // Failed yields the index of each of Failures, with its node.
 func (e *Event) Failed() iter.Seq2[int, *Node] {
 	return func(yield func(int, *Node) bool) {
@@ -78,6 +86,14 @@ type Output struct {
 	LastLines   []LastLines
 	// Assessments are the predictions for Options.Assess, each as the alert that it would be.
 	Assessments []alert.Alert
+}
+
+func (o *Output) report(a *alert.Alert) {
+	if a.Kind == alert.Declining {
+		o.Declines = append(o.Declines, *a)
+	} else {
+		o.Alerts = append(o.Alerts, *a)
+	}
 }
 
 // Part is a run of records, with the alerts that the last of them fired or ended.

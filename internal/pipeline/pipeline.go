@@ -92,7 +92,7 @@ func (p *Pipeline) Process(records []parser.Record) (*Output, error) {
 				p.inherit()
 			}
 			before, declines := len(out.Alerts), len(out.Declines)
-			if p.watcher.surplus != nil {
+			if p.watcher.now = records[i].Time; p.watcher.surplus != nil {
 				p.watcher.cancelSurplus(records[i].Time)
 			}
 			for ; len(questions) > 0 && questions[0].record == i; questions = questions[1:] {

@@ -41,6 +41,7 @@ type roster struct {
 	lines         int        // since the last sweep
 	oldest        stamp.Time // among those lines
 	timelineBytes int        // at that sweep
+	outcomes      int        // likewise
 }
 
 func newRoster(names *nodename.Map) *roster {
@@ -197,14 +198,19 @@ func (r *roster) sweep(m *model.Model) {
 	if r.overrun {
 		r.forget(func(node *Node) bool { return node.hearsay && !node.heard })
 	}
-	forgetful := r.timelineBytes > timelineBudget
-	r.timelineBytes = 0
+	forgetful, lag := r.timelineBytes > timelineBudget, longestLag
+	if r.outcomes > outcomeBudget {
+		lag = 0
+	}
+	r.timelineBytes, r.outcomes = 0, 0
 	for _, node := range r.byName {
 		if forgetful {
 			node.life.Forget(stale)
 		}
 		r.timelineBytes += node.life.Size()
-		node.risk = node.risk.forget(stale, node.predicted)
+		if node.risk = node.risk.forget(stale, node.predicted, lag); node.risk != nil {
+			r.outcomes += len(node.risk.outcomes)
+		}
 		node.history.Forget(stale)
 		node.troubles = node.troubles.forget(stale)
 		if len(node.history.Runs()) == 0 {

@@ -25,6 +25,7 @@ type watcher struct {
 	out              *Output
 	feeds, slowFeeds feeds       // of imminent and of declining alerts
 	surplus          []openAlert // declining alerts of nids whose cnames proved to have their own
+	now              stamp.Time  // of the line that is being followed
 }
 
 // feeds lets each format keep its own time, because console and messages are read apart and one may be far ahead.
@@ -123,10 +124,13 @@ func (w *watcher) track(node *Node, a *alert.Alert) {
 func (w *watcher) follow(record *parser.Record, event *Event) {
 	node := event.Node
 	for _, end := range event.ends {
-		w.close(end, record, event)
-		w.closeDecline(end, event)
+		failure := event.failureOf(end)
+		w.correct(end, failure, record)
+		w.close(end, failure, record)
+		w.closeDecline(end, failure)
 	}
 	if len(event.Failures)+len(event.Corrections) > 0 {
+		w.followCorrections(record, event)
 		w.out.Failures, w.out.Corrections = append(w.out.Failures, event.Failures...), append(w.out.Corrections, event.Corrections...)
 	}
 	if node == nil || record.Phrase == nil {
@@ -146,17 +150,17 @@ func (w *watcher) follow(record *parser.Record, event *Event) {
 }
 
 // close ends a node's life, and with it any alert that was raised before.
-func (w *watcher) close(e end, record *parser.Record, event *Event) {
+func (w *watcher) close(e end, failure *life.Failure, record *parser.Record) {
 	if e.node.risk == nil {
 		return
 	}
-	a, at := e.node.risk.alert, e.at
 	e.node.risk.outlook = model.Prediction{}
-	if a != nil && e.failure >= 0 && event.Failures[e.failure].Unusable && at < a.Raised && a.Raised <= record.Time {
-		at = record.Time // a lockup is dated by its first report, and its later ones may have raised the alert
+	a := firing(e.node.risk.alert)
+	if a == nil {
+		return
 	}
-	switch {
-	case a == nil || at < a.Raised || a.State != alert.Firing:
+	switch at := e.timeFor(a, failure, record); {
+	case at < a.Raised:
 	case at > a.Deadline:
 		w.end(e.node, a, alert.Expired, a.Deadline)
 	case a.Rebooted != 0 && at > a.Rebooted:
@@ -165,9 +169,27 @@ func (w *watcher) close(e end, record *parser.Record, event *Event) {
 		a.Rebooted = at
 		w.nodes.touch(e.node)
 	default:
-		if w.end(e.node, a, e.state, at); e.failure >= 0 && a.Raised < e.at {
-			event.Failures[e.failure].Warning = life.Predicted
-		}
+		w.end(e.node, a, e.state, at)
+		credit(a, failure)
+	}
+}
+
+// timeFor returns when a life ended, as far as one alert goes.
+func (e end) timeFor(a *alert.Alert, failure *life.Failure, record *parser.Record) stamp.Time {
+	if failure != nil && failure.Unusable && a.Kind != alert.Declining && e.at < a.Raised && a.Raised <= record.Time {
+		return record.Time // a lockup is dated by its first report, and its later ones may have raised the alert
+	}
+	return e.at
+}
+
+// credit tells a failure, if there is one, of the alert that it confirms.
+func credit(a *alert.Alert, failure *life.Failure) {
+	switch {
+	case failure == nil:
+	case a.Kind != alert.Declining && a.Raised < failure.Time:
+		failure.Warning = life.Predicted
+	case a.Kind == alert.Declining && failure.Warning == life.Unpredicted:
+		failure.Warning = life.Declined
 	}
 }
 
@@ -232,9 +254,11 @@ func (w *watcher) expire(f *deadlines, now stamp.Time, stillSilent bool) {
 // Only a live feed needs it. The output is valid until the next call of this or Process.
 func (p *Pipeline) Lapse(format parser.Format, silence time.Duration) *Output {
 	p.out = Output{Model: p.model, Events: p.out.Events[:0]}
-	p.watcher.cancelSurplus(p.watcher.slowFeeds[format].heard)
+	p.watcher.now = p.watcher.slowFeeds[format].heard
+	p.watcher.cancelSurplus(p.watcher.now)
 	for _, f := range [...]*deadlines{&p.watcher.feeds[format], &p.watcher.slowFeeds[format]} {
-		p.watcher.expire(f, f.heard.Add(silence), true)
+		p.watcher.now = f.heard.Add(silence)
+		p.watcher.expire(f, p.watcher.now, true)
 	}
 	return &p.out
 }
@@ -268,10 +292,9 @@ func (w *watcher) end(node *Node, a *alert.Alert, state alert.State, at stamp.Ti
 	}
 	a.State, a.Changed = state, at
 	w.nodes.touch(node)
-	if a.Kind == alert.Declining {
-		w.out.Declines = append(w.out.Declines, *a)
-	} else {
-		w.out.Alerts = append(w.out.Alerts, *a)
+	w.out.report(a)
+	a.Evidence = nil // it is most of an alert's size
+	if state != alert.Confirmed {
+		node.atRisk().keep(outcome{*a, w.now})
 	}
-	a.Evidence = nil // only the times are still of use
 }

@@ -91,6 +91,9 @@ func (r *Responder) Teach(pipe Pipeline) {
 
 // track keeps alerts from old logs away from the scheduler, whose present says nothing about them.
 func (r *Responder) track(open *alert.Alert, live upToDate, pipe Pipeline) {
+	if open.Corrects != "" {
+		return // its case is over, and the node may have a later one
+	}
 	c := drain.Case{Alert: *open, Names: namesOf(open.Node, pipe)}
 	if open.State != alert.Firing {
 		r.drainer.Follow(c)

@@ -47,7 +47,8 @@ func (r *Responder) Notices(records []parser.Record, out *pipeline.Output, failu
 	confirmed := map[string]string{} // alerts, by the id that their failure will have
 	for i := range out.Alerts {
 		changed := &out.Alerts[i]
-		if add(r.alertItem(changed), changed.Starter); changed.State == alert.Confirmed {
+		// People have been told that a corrected alert was over, so its failure is news.
+		if add(r.alertItem(changed), changed.Starter); changed.State == alert.Confirmed && changed.Corrects == "" {
 			confirmed[alert.NewID(changed.Node, changed.Changed)] = changed.ID
 		}
 	}

@@ -124,6 +124,19 @@ func TestWhoIsPaged(t *testing.T) {
 	}
 }
 
+func TestTheFailureThatCorrectsAnAlertIsNews(t *testing.T) {
+	d, a := newDesk(t, Settings{}), firing("cn1", time.Minute, false)
+	a.State, a.Changed = alert.Confirmed, a.Raised.Add(time.Second)
+	failures := []life.Failure{{Node: a.Node, Time: a.Changed}}
+	for corrects, want := range map[alert.State]string{"": a.ID, alert.Expired: ""} {
+		a.Corrects = corrects
+		notices := d.Notices(nil, &pipeline.Output{Alerts: []alert.Alert{a}}, failures, d.pipe)
+		if got := notices[len(notices)-1].Item.Confirms; got != want {
+			t.Errorf("after an end as %q, the failure confirms %q, want %q", corrects, got, want)
+		}
+	}
+}
+
 func TestAQuietFeedPagesUnlessTheMachineIsSilenced(t *testing.T) {
 	feeds := []quiet.Expectation{{Format: quiet.All, QuietAfter: time.Nanosecond}}
 	silenced := newDesk(t, Settings{Feeds: feeds, Silences: []Silence{{Nodes: []string{"*"}}}})

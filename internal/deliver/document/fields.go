@@ -60,6 +60,7 @@ func Fields() []Field {
 		{"forewarn.alert.id", "keyword"},
 		{"forewarn.alert.kind", "keyword"},
 		{"forewarn.alert.state", "keyword"},
+		{"forewarn.alert.corrects", "keyword"},
 		{"forewarn.alert.raised", "date"},
 		{"forewarn.action", "keyword"},
 		{"forewarn.part", "keyword"},

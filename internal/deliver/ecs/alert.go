@@ -33,6 +33,9 @@ func (e *Encoder) appendAlert(b []byte, a *alert.Alert) []byte {
 	b = document.AppendString(append(b, `,"alert":{"id":`...), a.ID)
 	b = document.AppendString(append(b, `,"kind":`...), string(cmp.Or(a.Kind, alert.Imminent)))
 	b = document.AppendString(append(b, `,"state":`...), string(a.State))
+	if a.Corrects != "" {
+		b = document.AppendString(append(b, `,"corrects":`...), string(a.Corrects))
+	}
 	b = append(e.clock.Append(append(b, `,"raised":`...), a.Raised), '}')
 	b = document.AppendString(append(b, `,"action":`...), a.Action)
 	if a.Cause.Part != "" {

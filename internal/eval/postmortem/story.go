@@ -149,7 +149,7 @@ func (s *Story) process(records []parser.Record) error {
 func (s *Story) appendOwn(own, alerts []alert.Alert) []alert.Alert {
 	for _, a := range alerts {
 		if s.who.is(a.Node) || s.who.mayBe(a.Node) {
-			own = append(own, a)
+			own = append(slices.DeleteFunc(own, func(was alert.Alert) bool { return was.ID == a.ID && was.State == a.Corrects }), a)
 		}
 	}
 	return own

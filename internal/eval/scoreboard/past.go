@@ -53,9 +53,15 @@ func (p *past) add(out *pipeline.Output) {
 // take passes over what it has, since lines that were never acknowledged come again after a restart.
 func (p *past) take(h Happenings) {
 	for _, a := range h.Ended {
-		if !has(p.Ended, func(b *alert.Alert) bool {
-			return b.Raised == a.Raised && b.Node == a.Node && b.Kind == a.Kind && b.State == a.State
-		}) {
+		in := func(state alert.State) func(*alert.Alert) bool {
+			return func(b *alert.Alert) bool {
+				return b.Raised == a.Raised && b.Node == a.Node && b.Kind == a.Kind && b.State == state
+			}
+		}
+		if a.Corrects != "" { // on a copy, since Past has handed them out
+			p.Ended = slices.DeleteFunc(slices.Clone(p.Ended), func(b alert.Alert) bool { return in(a.Corrects)(&b) })
+		}
+		if !has(p.Ended, in(a.State)) {
 			p.Ended = keep(p.Ended, a)
 		}
 	}

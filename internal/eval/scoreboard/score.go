@@ -79,6 +79,9 @@ func (s *score) add(out *pipeline.Output, model string, nodes int, now time.Time
 		case alert.Expired:
 			step.Cut = 0
 		}
+		if a.Corrects != "" {
+			s.alerts = slices.DeleteFunc(s.alerts, func(was ended) bool { return was.id == a.ID })
+		}
 		s.alerts, s.horizon = append(s.alerts, ended{a.ID, a.Node, step, a.Changed}), a.Deadline.Sub(a.Raised)
 	}
 	for batch := range life.Batches(out.Failures) {
@@ -99,7 +102,9 @@ func (s *score) add(out *pipeline.Output, model string, nodes int, now time.Time
 // corrected keeps what only the first report knew.
 func corrected(was life.Failure, change life.Change) life.Failure {
 	now := *change.Now
-	now.Warning = was.Warning
+	if now.Warning == life.Unpredicted || was.Warning == life.Predicted {
+		now.Warning = was.Warning
+	}
 	return now
 }
 

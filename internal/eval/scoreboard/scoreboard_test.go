@@ -65,6 +65,20 @@ func TestOutcomesCountAsInTheBacktest(t *testing.T) {
 	}
 }
 
+func TestACorrectedAlertCountsAndShowsOnce(t *testing.T) {
+	b := newBoard()
+	expired, confirmed := end("a", alert.Expired, 2800, 1800), end("a", alert.Confirmed, 1060, 60)
+	b.Observe(nil, &pipeline.Output{Alerts: []alert.Alert{expired}}, at(2800))
+	confirmed.Corrects = alert.Expired
+	fail(b, "a", 1060, confirmed)
+	if f := b.Figures(at(9000)); f.Counts != (eval.Counts{Failures: 1, Caught: 1}) {
+		t.Errorf("got %+v", f.Score)
+	}
+	if ended, _ := b.Past(); len(ended) != 1 || ended[0].State != alert.Confirmed {
+		t.Errorf("the board remembers %+v", ended)
+	}
+}
+
 func TestCorrectionsReachWhatWasCounted(t *testing.T) {
 	b := newBoard()
 	fail(b, "moved", 1000, end("moved", alert.Confirmed, 1000, 300))

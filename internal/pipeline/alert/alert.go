@@ -1,5 +1,5 @@
 // Package alert says what an alert is and when one may fire.
-// An alert fires once for an episode and later ends once, in a state that says why.
+// An alert fires once for an episode and later ends once, in a state that says why. Only a late line can correct that state.
 package alert
 
 import (
@@ -46,6 +46,8 @@ type Alert struct {
 	Raised   stamp.Time // the time of the line that raised it
 	Deadline stamp.Time // Raised plus the horizon
 	Changed  stamp.Time // when it took this State
+	// Corrects is the State in which it had ended before a late line arrived. Such a correction has no Evidence.
+	Corrects State `json:",omitempty"`
 
 	Prediction model.Prediction
 	LeadClass  string
