@@ -20,7 +20,7 @@ const (
 	minute = stamp.Time(time.Minute / time.Microsecond)
 )
 
-// Period is the time that was judged, as rising spans that do not overlap. Every rate a day is divided by its Days.
+// Period is a time with logs, as rising spans that do not overlap.
 type Period []Span
 
 // Days returns its length.

@@ -73,10 +73,28 @@ func TestAStrayLineAndAnExcludedWindowAreNoJudgedTime(t *testing.T) {
 	c.Note(line)
 
 	whole := c.period(start, line.Time)
-	if days := whole.judged().Days(); days != 1.5 {
+	if days := whole.judged().Days; days != 1.5 {
 		t.Errorf("%v days were judged, want 1.5", days)
 	}
-	if days := whole.without(fold{start.Add(24 * time.Hour), whole.to}).judged().Days(); days != 0.5 {
+	if days := whole.without(fold{start.Add(24 * time.Hour), whole.to}).judged().Days; days != 0.5 {
 		t.Errorf("a twin learns from %v days, want 0.5", days)
+	}
+}
+
+func TestOneNodesExcludedWindowIsItsShareOfJudgedTime(t *testing.T) {
+	windows := filepath.Join(t.TempDir(), "exclude.csv")
+	testenv.Must(t, os.WriteFile(windows, []byte("start,end,node\n2024-03-04T00:00:00Z,2024-03-05T00:00:00Z,n1\n"), 0o600))
+	ledger, err := operators.LoadLedger(nil, []string{windows}, nil, nil)
+	testenv.Must(t, err)
+	c, start := NewCorpus(horizon, ledger), stamp.Of(time.Date(2024, 3, 4, 0, 0, 0, 0, time.UTC))
+	end := start.Add(48 * time.Hour)
+	for _, name := range []string{"n1", "n2"} {
+		line := pipeline.Note{Node: &pipeline.Node{Name: name}, Phrase: &phrase.Phrase{ID: 1, Rule: &catalog.Rule{}}}
+		for line.Time = start; line.Time <= end; line.Time = line.Time.Add(5 * time.Minute) {
+			c.Note(line)
+		}
+	}
+	if days := c.period(start, end).judged().Days; days < 1.49 || days > 1.51 {
+		t.Errorf("%v days were judged, want 1.5", days)
 	}
 }

@@ -36,7 +36,7 @@ func (c *Corpus) Objection(old *model.Model, result *Result, options Options, th
 	}
 	after := eval.Estimate(result.Episodes, cmp.Or(threshold, next.Threshold), whole.horizon)
 	before := eval.Estimate(episodes, cmp.Or(threshold, old.Threshold), whole.horizon)
-	if budget := options.FalseAlarmsPerDay * heldOut.judged().Days(); options.FalseAlarmsPerDay >= 0 && threshold == 0 {
+	if budget := options.FalseAlarmsPerDay * heldOut.judged().Days; options.FalseAlarmsPerDay >= 0 && threshold == 0 {
 		// A budget costs F1, so the older model must keep to it too.
 		for higher := old.Threshold; before.False > budget; higher += 0.01 {
 			before = eval.Estimate(episodes, higher, whole.horizon)

@@ -25,6 +25,9 @@ type period struct {
 	excluded  func(node string, at stamp.Time) bool
 	// reworded says that its models learned from other logs, whose wording an upgrade may since have changed.
 	reworded bool
+
+	names       []string // of the nodes heard, sorted
+	machineSize int
 }
 
 func (p period) between(from, to stamp.Time) *period {
@@ -32,9 +35,9 @@ func (p period) between(from, to stamp.Time) *period {
 	return &p
 }
 
-// judged returns its time with logs that is neither excluded for the whole machine nor held out.
-func (p *period) judged() eval.Period {
-	return p.heard.Within(p.from, p.to).Without(func(at stamp.Time) bool { return p.heldOut.holds(at) || p.excluded("", at) })
+// judged returns its time with logs that is neither excluded nor held out.
+func (p *period) judged() eval.Judged {
+	return eval.JudgedOf(p.heard.Within(p.from, p.to).Without(p.heldOut.holds), p.excluded, p.names, p.machineSize)
 }
 
 // doomed leaves out the stretches that no failure followed.

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"forewarn/internal/eval"
 	"forewarn/internal/pipeline/life"
 	"forewarn/model"
 	"forewarn/model/arch"
+	"forewarn/parser/nodename"
 	"forewarn/parser/stamp"
 )
 
@@ -32,7 +34,7 @@ type Result struct {
 	Folder   *model.Folder
 	Episodes []eval.Episode
 	Keywords []eval.Episode // of the keyword baseline, in the same period
-	Judged   eval.Period    // the time that the episodes come from
+	Judged   eval.Judged    // the time that the episodes come from
 	// Overrun is how many times the budget the false alarms were, where keeping to it would have cost too much. Otherwise it is zero.
 	Overrun float64
 }
@@ -59,7 +61,7 @@ func (c *Corpus) Train(ctx context.Context, options Options) (*Result, error) {
 	final.Calibration = calibrate(episodes, whole.horizon, expectedOf(options.Arch)...)
 	judged, budget := whole.judged(), options.FalseAlarmsPerDay
 	if budget > 0 {
-		budget *= judged.Days()
+		budget *= judged.Days
 	}
 	chosen := chooseThreshold(episodes, whole.horizon, budget)
 	final.Threshold, final.Silent = cmp.Or(options.Threshold, chosen.threshold), chosen.silent
@@ -69,7 +71,7 @@ func (c *Corpus) Train(ctx context.Context, options Options) (*Result, error) {
 	}
 	final.Training = model.Training{
 		From: from.UTC(), To: to.UTC(), HeldOut: from.UTC(), Failures: len(whole.isolated()), Seed: options.Seed,
-		JudgedDays: judged.Days(), ThresholdFailures: len(whole.isolated()), ThresholdGiven: options.Threshold != 0 || options.FalseAlarmsPerDay >= 0,
+		JudgedDays: judged.Days, ThresholdFailures: len(whole.isolated()), ThresholdGiven: options.Threshold != 0 || options.FalseAlarmsPerDay >= 0,
 	}
 	if final.Memory, err = remember(whole, final.Words); err != nil {
 		return nil, err
@@ -85,8 +87,18 @@ func (c *Corpus) period(first, last stamp.Time) *period {
 	outcomes := eval.NewFailures(c.ledger.Settle(found, first, last, c.machineSize.Nodes))
 	return &period{
 		from: first, to: last + 1, heard: c.heard.Period(), horizon: c.shape.Horizon, stretches: whileAlive(c.stretches(), outcomes), phrases: c.phrases,
-		nodes: max(len(c.tracks), 1), outcomes: outcomes, excluded: c.ledger.Excluded,
+		nodes: max(len(c.tracks), 1), outcomes: outcomes, excluded: c.ledger.Excluded, names: c.names(), machineSize: c.machineSize.Nodes,
 	}
+}
+
+func (c *Corpus) names() (names []string) {
+	for node := range c.tracks {
+		if !nodename.IsComponent(node.Name) {
+			names = append(names, node.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // fit learns phrases, chains and a network from one period. The result is not calibrated yet.

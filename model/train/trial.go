@@ -191,7 +191,7 @@ func (t *trial) laterMistakes(episodes []eval.Episode, m *model.Manifest) float6
 	return mistakes(t.count(later, m))
 }
 
-func (t *trial) days() float64 { return t.heldOut.judged().Days() }
+func (t *trial) days() float64 { return t.heldOut.judged().Days }
 
 // beats asks for fewer mistakes, and for a difference that one lucky episode cannot make.
 func (t *trial) beats(after, before eval.Counts) bool {

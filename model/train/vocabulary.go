@@ -26,7 +26,7 @@ const (
 // Precursors always get one; with readsAll, the commonest other phrases do too.
 func learnWords(p *period, readsAll bool) []model.Word {
 	counts := countPhrases(p)
-	horizons := max(p.judged().Days()*24/p.horizon.Hours(), 1)
+	horizons := max(p.judged().Days*24/p.horizon.Hours(), 1)
 	baseRate := float64(len(p.isolated())) / (float64(p.nodes) * horizons)
 	// Precursors must come first, since their tokens run from 1 without a gap.
 	evidence := func(c *eval.PhraseCount) float64 {

@@ -176,7 +176,7 @@ func (b *Backtest) Summary(read logfile.Summary, nodes int) (*Summary, error) {
 	switch trained := b.model.Training; {
 	case b.model.Starter:
 		s.Warnings = append(s.Warnings, "this is the starter model, which knows only simulated logs; run `forewarn train` on this site's own")
-	case len(over.Within(stamp.Of(trained.From), stamp.Of(trained.To))) > 0:
+	case len(over.Period.Within(stamp.Of(trained.From), stamp.Of(trained.To))) > 0:
 		s.Warnings = append(s.Warnings, fmt.Sprintf("these logs overlap the model's training (%s to %s UTC), so the figures may flatter it; "+
 			"add --since %s", trained.From.Format(time.DateTime), trained.To.Format(time.DateTime), trained.To.Add(time.Second).Format(time.RFC3339)))
 	}
@@ -188,7 +188,7 @@ func (b *Backtest) Summary(read logfile.Summary, nodes int) (*Summary, error) {
 }
 
 // HeldOut sums up the episodes of a model and of the keyword baseline in the period that training held out.
-func HeldOut(m *model.Manifest, found survey.Findings, over eval.Period, episodes, baseline []eval.Episode) *Summary {
+func HeldOut(m *model.Manifest, found survey.Findings, over eval.Judged, episodes, baseline []eval.Episode) *Summary {
 	cases := &casebook{horizon: m.Horizon(), threshold: func(stamp.Time) float32 { return eval.ThresholdOf(m) }}
-	return summarize(m, &found, judged{over, over.Days()}, cases, newTotals(m.Horizon(), eval.ThresholdOf(m)).withCurve().judge(episodes), newTotals(m.Horizon(), 1).judge(baseline))
+	return summarize(m, &found, over, cases, newTotals(m.Horizon(), eval.ThresholdOf(m)).withCurve().judge(episodes), newTotals(m.Horizon(), 1).judge(baseline))
 }

@@ -236,16 +236,16 @@ func TestHeldOutEpisodesCountByTheirWeights(t *testing.T) {
 		{Steps: []eval.Step{{Time: second(0), Prediction: model.Prediction{Risk: 0.9}}}, Weight: 2.5},
 		{Steps: []eval.Step{{Time: second(0), Prediction: model.Prediction{Risk: 0.1}}}, Weight: 40},
 	}
-	if s := HeldOut(m, survey.Findings{}, nil, episodes, nil); s.False != 2.5 || s.TrueNegatives != 40 {
+	if s := HeldOut(m, survey.Findings{}, eval.Judged{}, episodes, nil); s.False != 2.5 || s.TrueNegatives != 40 {
 		t.Errorf("%v false alerts and %v true negatives, want 2.5 and 40", s.False, s.TrueNegatives)
 	}
 	m.Silent = "too few failures"
-	if s := HeldOut(m, survey.Findings{}, nil, episodes, nil); s.False != 0 || s.TradeOff[9].False != 2.5 {
+	if s := HeldOut(m, survey.Findings{}, eval.Judged{}, episodes, nil); s.False != 0 || s.TradeOff[9].False != 2.5 {
 		t.Errorf("a silent model has %v false alerts and %v on its curve, want 0 and 2.5", s.False, s.TradeOff[9].False)
 	}
 }
 
-func wholly(from, to stamp.Time) judged {
+func wholly(from, to stamp.Time) eval.Judged {
 	p := eval.Period{{From: from, To: to}}
-	return judged{p, p.Days()}
+	return eval.Judged{Period: p, Days: p.Days()}
 }

@@ -102,9 +102,9 @@ func TestChatterDoesNotPushOutAWarning(t *testing.T) {
 
 func TestExcludedWindowsAreNotJudged(t *testing.T) {
 	l := newTimeline(t, "", "start,end,node\n2024-03-04 00:00:00,2024-03-05 00:00:00,\n2024-03-04 12:00:00,2024-03-07 00:00:00,a\n")
-	over := judgedOf(wholly(second(0), second(4*days)).Period, l.ledger, []string{"a", "b"}, 4)
-	if lost := time.Duration((2.5 - over.days) * float64(24*time.Hour)); over.Days() != 3 || lost.Abs() > time.Minute || len(over.calendar()) != 3 {
-		t.Errorf("%v days, or %v without the node's own window; want 3 and 2.5", over.Days(), over.days)
+	over := eval.JudgedOf(wholly(second(0), second(4*days)).Period, l.ledger.Excluded, []string{"a", "b"}, 4)
+	if lost := time.Duration((2.5 - over.Days) * float64(24*time.Hour)); over.Period.Days() != 3 || lost.Abs() > time.Minute || len(calendarOf(over.Period)) != 3 {
+		t.Errorf("%v days, or %v without the node's own window; want 3 and 2.5", over.Period.Days(), over.Days)
 	}
 }
 

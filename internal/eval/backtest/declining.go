@@ -96,7 +96,7 @@ func (d *daysAhead) fail(node *pipeline.Node, at stamp.Time) {
 	}
 }
 
-func (d *daysAhead) summary(m *model.Declines, found *survey.Findings, over judged, names *nodename.Map) *Declining {
+func (d *daysAhead) summary(m *model.Declines, found *survey.Findings, over eval.Judged, names *nodename.Map) *Declining {
 	s := new(Declining)
 	var wrong []eval.Moment
 	s.Score, wrong = d.predicted.judge(found, over, names)
@@ -120,7 +120,7 @@ func (d *daysAhead) summary(m *model.Declines, found *survey.Findings, over judg
 }
 
 // judge excuses no alert for a reboot or an outage: within five days, many nodes meet one by chance.
-func (alerts raisedAt) judge(found *survey.Findings, over judged, names *nodename.Map) (score eval.Score, wrong []eval.Moment) {
+func (alerts raisedAt) judge(found *survey.Findings, over eval.Judged, names *nodename.Map) (score eval.Score, wrong []eval.Moment) {
 	byNode := raisedAt{}
 	for name, times := range alerts {
 		byNode[names.Resolve(name)] = append(byNode[names.Resolve(name)], times...)
@@ -145,5 +145,5 @@ func (alerts raisedAt) judge(found *survey.Findings, over judged, names *nodenam
 		}
 		results.Add(outcome)
 	}
-	return results.Score(over.days, found.Nodes), wrong
+	return results.Score(over.Days, found.Nodes), wrong
 }

@@ -40,7 +40,7 @@ func (b *Backtest) thresholdAt(at stamp.Time) (threshold float32) {
 	return threshold
 }
 
-func (b *Backtest) casebook(found *survey.Findings, over judged) *casebook {
+func (b *Backtest) casebook(found *survey.Findings, over eval.Judged) *casebook {
 	c := &casebook{
 		horizon: b.model.Horizon(), threshold: b.thresholdAt, ledger: b.ledger, period: over.Period,
 		failures: eval.NewFailures(found.Failures, found.Outages), alerts: b.alerts.resolved(b.names), lines: map[string]recentLines{},
@@ -56,7 +56,7 @@ func (b *Backtest) casebook(found *survey.Findings, over judged) *casebook {
 	return c
 }
 
-func (b *Backtest) judged(found *survey.Findings) judged {
+func (b *Backtest) judged(found *survey.Findings) eval.Judged {
 	var nodes []string
 	for node, state := range b.nodes.byNode {
 		if state.recent != nil && !nodename.IsComponent(node.Name) {
@@ -64,5 +64,5 @@ func (b *Backtest) judged(found *survey.Findings) judged {
 		}
 	}
 	slices.Sort(nodes)
-	return judgedOf(b.heard.Period().Within(found.From, found.To), b.ledger, slices.Compact(nodes), found.Nodes)
+	return eval.JudgedOf(b.heard.Period().Within(found.From, found.To), b.ledger.Excluded, slices.Compact(nodes), found.Nodes)
 }

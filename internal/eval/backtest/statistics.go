@@ -93,3 +93,15 @@ func resample(byDay map[int64]eval.Counts, calendar []int64, length float64) *In
 		FalsePerDay: interval(func(c eval.Counts) float64 { return eval.Share(c.False, length) }),
 	}
 }
+
+// calendarOf returns the UTC days that hold judged time, rising.
+func calendarOf(judged eval.Period) (days []int64) {
+	for _, s := range judged {
+		for day := dayOf(s.From); day <= dayOf(s.To-1); day++ {
+			if len(days) == 0 || days[len(days)-1] < day {
+				days = append(days, day)
+			}
+		}
+	}
+	return days
+}

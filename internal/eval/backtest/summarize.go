@@ -14,10 +14,10 @@ import (
 	"forewarn/parser/catalog"
 )
 
-func summarize(m *model.Manifest, found *survey.Findings, over judged, cases *casebook, predicted, baseline *totals) *Summary {
+func summarize(m *model.Manifest, found *survey.Findings, over eval.Judged, cases *casebook, predicted, baseline *totals) *Summary {
 	s := &Summary{
 		Model: ModelInfo{Arch: m.Arch, Starter: m.Starter, Silent: m.Silent, Threshold: m.Threshold, HorizonSeconds: m.HorizonSeconds},
-		From:  found.From.UTC(), To: found.To.UTC(), Days: over.days, Nodes: found.Nodes,
+		From:  found.From.UTC(), To: found.To.UTC(), Days: over.Days, Nodes: found.Nodes,
 		Outages: len(found.Outages), OutageFailures: len(eval.InOutages(found.Outages)), AlertsBeforeOutages: predicted.setAside,
 		Warnings: []string{}, Classes: []Class{}, Missed: []Miss{}, Phrases: byWhatTheyTell(found.Phrases),
 		FalseAlerts: []FalseAlert{}, History: costs.History{Period: over.Period},
@@ -25,7 +25,7 @@ func summarize(m *model.Manifest, found *survey.Findings, over judged, cases *ca
 	}
 	s.Score, s.Keywords = predicted.rules[0].Score(s.Days, s.Nodes), baseline.rules[0].Score(s.Days, s.Nodes)
 	s.Confusion = confusionOf(predicted.rules[0].Counts, predicted.leftAlone)
-	s.Intervals = resample(predicted.days, over.calendar(), s.Days)
+	s.Intervals = resample(predicted.days, calendarOf(over.Period), s.Days)
 	for _, r := range predicted.rules[1:] {
 		s.TradeOff = append(s.TradeOff, Point{r.threshold, r.Score(s.Days, s.Nodes)})
 	}
