@@ -71,6 +71,19 @@ func TestAFailureThatIsReadDaysLateWasPredicted(t *testing.T) {
 	}
 }
 
+func TestOnlyALateFailureCorrectsADecliningAlert(t *testing.T) {
+	p, raised := withStarter(t), stamp.Of(start())
+	node, a := p.nodes.find(sick), &alert.Alert{Kind: alert.Declining, State: alert.Firing, Node: sick, Raised: raised, Deadline: raised.Add(time.Hour)}
+	records := parse(t, append(background(10, 3700), console(60, sick, "System halted."), console(300, sick, kernelStarts), console(900, sick, death))...)
+	node.troubled().alert, node.troubles.alertFeed = a, records[0].Format
+	p.watcher.track(node, a)
+	out, err := p.Process(records)
+	testenv.Must(t, err)
+	if got := story(out.Declines); got != "expired@3600 confirmed@900" || out.Failures[0].Warning != life.Declined {
+		t.Errorf("got %q and %+v", got, out.Failures)
+	}
+}
+
 func TestALockupThatCountsAfterTheDeadlineCorrectsNothing(t *testing.T) {
 	lines := append(outlived(), background(2010, 3000)...)
 	for at := 1000.0; at < 3000; at += 120 {
