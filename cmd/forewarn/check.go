@@ -230,7 +230,7 @@ func (c *checklist) checkModel(cfg *config.Config) *model.Model {
 
 func (c *checklist) checkFluentBit(path string) {
 	findings, err := fluentbit.Lint(path)
-	if len(findings) == 0 {
+	if findings = append(findings, fluentbit.MissingLibraries(path)...); len(findings) == 0 {
 		c.passes("Fluent Bit configuration", err)
 	}
 	for _, finding := range findings {

@@ -19,6 +19,7 @@ func TestCheck(t *testing.T) {
 	}{
 		"sound":          {fileSink, plugin + "    Retry_Limit no_limits\n", 0, "ok       Fluent Bit configuration"},
 		"only a warning": {fileSink, plugin, 0, "warning  fluent-bit.conf:1: Fluent Bit drops a chunk"},
+		"no plugin file": {fileSink, plugin + "[SERVICE]\n    Plugins_File absent.conf\n", 0, "warning  fluent-bit.conf:5: the file that lists"},
 		"mistyped key":   {fileSink, plugin + "    modell m\n", 1, "error    fluent-bit.conf:4: "},
 		"not a config":   {fileSink, "hello\n", 1, "error    Fluent Bit configuration: "},
 		"no sink":        {"timezone: UTC\n", "[OUTPUT]\n    Name forward\n", 0, "warning  there are no sinks"},

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"forewarn/internal/base/textfile"
@@ -33,7 +34,7 @@ type property struct {
 
 type section struct {
 	Position
-	kind       string // service, input, filter or output
+	kind       string // service, plugins, input, filter or output
 	properties []property
 	targets    []target // of an input's routes
 }
@@ -48,6 +49,14 @@ func (s *section) get(key string) property {
 
 func (s *section) name() string { return s.get("name").word() }
 
+// spell writes a setting in the format of the section's file.
+func (s *section) spell(key, value string) string {
+	if s.get("name").classic {
+		return key + " " + value
+	}
+	return strings.ToLower(key + ": " + value)
+}
+
 // word is the value as a keyword, without the quotes or comment that are reported apart.
 func (p property) word() string {
 	word, _, _ := strings.Cut(strings.ReplaceAll(p.value, "\t", " "), " ")
@@ -55,6 +64,11 @@ func (p property) word() string {
 }
 
 func (p property) on() bool { return slices.Contains([]string{"on", "true", "yes"}, p.word()) }
+
+func (p property) secondsUnder(limit float64) bool {
+	seconds, err := strconv.ParseFloat(p.word(), 64)
+	return err == nil && seconds < limit
+}
 
 // configuration is a main file with all that it includes.
 type configuration struct {

@@ -17,9 +17,11 @@ func TestConsoleFilesNeedTheirNames(t *testing.T) {
 	} {
 		var want []string
 		if warns {
-			want = []string{"f.conf:6: warning...set Path_Key path"}
+			want = []string{"f.conf:7: warning...would be found: set Path_Key path"}
+		} else if !strings.Contains(input, "Path_Key") {
+			want = []string{"f.conf:4: warning...stores it twice: set Path_Key path"}
 		}
-		got, err := lint(t, "f.conf", strings.Replace(soundClassic, "Tag  cray.*\n    Path /log/p0-[0-9]*/console-*", input, 1))
+		got, err := lint(t, "f.conf", strings.NewReplacer("Tag  cray.*\n    Path /log/p0-[0-9]*/console-*", input, "Path_Key path", "").Replace(soundClassic))
 		expect(t, got, err, want...)
 	}
 }

@@ -8,17 +8,18 @@ import (
 )
 
 func (l *linter) checkInputs() {
-	var tails []*section
+	var feeders, tails []*section
 	for _, input := range l.all("input") {
 		if !slices.ContainsFunc(l.outputs, func(output *section) bool { return l.mayFeed(input, output) }) {
 			continue
 		}
+		feeders = append(feeders, input)
 		l.checkValues(input)
 		l.checkStorage(input)
 		l.checkWaiting(input)
 		if input.name() == "tail" {
 			tails = append(tails, input)
-			l.checkConsoleNames(input)
+			l.checkTail(input)
 		}
 		if (input.name() == "tail" || input.name() == "systemd") && input.get("db").value == "" {
 			l.report(input.Position, Warning, "without a DB, %s forgets its place at a restart, and skips or repeats lines: "+
@@ -26,6 +27,9 @@ func (l *linter) checkInputs() {
 		}
 	}
 	l.checkCurrentLink(tails)
+	if len(feeders) > 0 {
+		l.checkFlush(feeders[0])
+	}
 }
 
 // checkMatch finds an instance that would start, report no fault, and never be given a line.
@@ -141,4 +145,20 @@ func patterns(tail *section, key string) []string {
 		}
 	}
 	return all
+}
+
+// checkFlush takes an input that feeds Forewarn, whose line stands in where there is no service section.
+func (l *linter) checkFlush(input *section) {
+	const defaultFlush = 1 // second
+	flush := l.service("flush")
+	if flush.unset != "" || flush.secondsUnder(defaultFlush) {
+		return
+	}
+	if services := l.all("service"); flush.value == "" && len(services) > 0 {
+		flush.Position = services[0].Position
+	} else if flush.value == "" {
+		flush.Position = input.Position
+	}
+	l.report(flush.Position, Warning, "Fluent Bit holds lines for a second or more at a time, and their alerts with them: "+
+		"set %s in the service section", input.spell("Flush", "0.2"))
 }

@@ -29,6 +29,8 @@ func (l *linter) checkWorkers(output *section) {
 			"so the plugin turns them off: set Workers 0, or Hot_Reload off")
 	case count > 1:
 		l.report(workers.Position, Warning, "%d workers send a node's lines out of order, which blurs predictions: %s", count, remedy)
+	case output.name() == pluginName && count == 0 && workers.unset == "" && !l.service("hot_reload").on() && len(l.all("output")) > len(l.plugins):
+		l.report(workers.Position, Warning, "without a worker of its own, the plugin makes the other outputs wait for its disk: set %s", output.spell("Workers", "1"))
 	case output.name() == "forward" && workers.value == "":
 		l.report(workers.Position, Warning, "forward has two workers by default, and they send a node's lines out of order, "+
 			"which blurs predictions: %s", remedy)

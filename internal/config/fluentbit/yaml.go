@@ -38,6 +38,12 @@ func (c *configuration) readPart(path, name string, node *yaml.Node) error {
 				return err
 			}
 		}
+	case "plugins":
+		libraries := &section{Position: Position{File: path, Line: node.Line}, kind: name}
+		for _, item := range node.Content {
+			libraries.properties = append(libraries.properties, property{Position: Position{File: path, Line: item.Line}, key: "path", value: item.Value})
+		}
+		c.sections = append(c.sections, libraries)
 	case "service":
 		return c.addSection(path, name, node)
 	case "pipeline":

@@ -30,7 +30,7 @@ func (k *known) find(all []field) {
 		f := &all[i]
 		key := k.table[f.key]
 		switch {
-		case f.key == "offset" || f.key == "log.offset":
+		case fields.IsOffset(f.key):
 			k.offset = f
 			continue
 		case key == fields.Key{}:

@@ -23,6 +23,9 @@ type Names struct {
 // Unverified marks the document of a line that any user may have sent. Whoever reads it back must not believe it.
 const Unverified = "unverified_sender"
 
+// IsOffset reports whether a key names the place of a line in its file.
+func IsOffset(key string) bool { return key == "offset" || key == "log.offset" }
+
 type meaning uint8
 
 const (
