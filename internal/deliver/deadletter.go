@@ -22,6 +22,8 @@ const (
 	lockRetry    = 50 * time.Millisecond
 )
 
+var errLettersFull = errors.New("reached its dead_letter_size")
+
 // deadLetters is the file of rejected documents, one JSON object a line. A lock shares it with "forewarn resend".
 type deadLetters struct {
 	path             string
@@ -37,6 +39,13 @@ func (d *Delivery) SetAside(lines []byte) (path string, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), lockRetry)
 	defer cancel()
 	return d.badInput.path, d.badInput.add(ctx, lines)
+}
+
+func rejectAll(batch *document.Batch, reason string) (rejections []sink.Rejection) {
+	for _, entry := range batch.Entries {
+		rejections = append(rejections, sink.Rejection{ID: entry.ID, Reason: reason})
+	}
+	return rejections
 }
 
 // lettersFor returns the lines that record a batch's rejections.
@@ -92,7 +101,7 @@ func (d *deadLetters) add(ctx context.Context, lines []byte) error {
 		return err
 	}
 	if _, err = to.Events.Send(ctx, &document.Batch{JSON: lines}); errors.Is(err, file.ErrMaxSize) {
-		err = fmt.Errorf(`%q has reached its dead_letter_size of %v: run "forewarn resend", or move the file away`, d.path, d.maxSize)
+		err = fmt.Errorf(`%q has %w of %v: run "forewarn resend", or move the file away`, d.path, errLettersFull, d.maxSize)
 	}
 	return errors.Join(err, to.Close())
 }

@@ -79,7 +79,8 @@ func Open(stateDir string, s Settings, log *slog.Logger, notices NoticeReader) (
 }
 
 func open(stateDir string, s Settings, destinations []sink.Destination, notices NoticeReader, log *slog.Logger) (*Delivery, error) {
-	options := spool.Options{MaxSize: s.SpoolSize, MinFree: s.MinFree, Log: log}
+	letters := newDeadLetters(stateDir, s)
+	options := spool.Options{MaxSize: s.SpoolSize, MinFree: s.MinFree, Rescue: letters.rescuer(), Log: log}
 	for _, destination := range destinations {
 		options.Consumers = append(options.Consumers, destination.Name)
 	}
@@ -94,7 +95,7 @@ func open(stateDir string, s Settings, destinations []sink.Destination, notices 
 	d.refusals = newTrouble(log, "refusing new logs, so no sink gets events; senders must hold them", "taking logs again")
 	d.draining, d.drain = context.WithCancel(context.Background())
 	d.aborted, d.abort = context.WithCancel(context.Background())
-	letters := newDeadLetters(stateDir, s)
+	logRemoved(log, store.Removed(), letters.path)
 	d.badInput = &deadLetters{filepath.Join(stateDir, "bad-messages.jsonl"), s.DeadLetterSize, s.MinFree}
 	for i, destination := range destinations {
 		c := newConsumer(d.draining, store, store.Cursors()[i], log.With("sink", destination.Name))
@@ -216,6 +217,7 @@ type Stats struct {
 	LastDamage    string // where the last one is, and what it cost
 	DroppedAlerts int64  // that a dead sink will never get, because newer ones needed the reserve
 	Sinks         []SinkStats
+	Removed       []spool.Removed
 }
 
 // SinkStats describes one sink.
@@ -231,7 +233,7 @@ type SinkStats struct {
 
 // Stats returns the current figures.
 func (d *Delivery) Stats() Stats {
-	stats := Stats{Full: d.spool.Room(), LastDamage: d.spool.LastDamage(), DroppedAlerts: d.spool.DroppedAlerts()}
+	stats := Stats{Full: d.spool.Room(), LastDamage: d.spool.LastDamage(), DroppedAlerts: d.spool.DroppedAlerts(), Removed: d.spool.Removed()}
 	stats.SpoolSize, stats.Damaged = d.spool.Usage()
 	stats.Refused, _ = d.refusals.status()
 	for _, route := range d.routes {

@@ -111,9 +111,7 @@ func (r *Resent) send(ctx context.Context, destination sink.Destination, batch *
 		rejections, err = destination.Events.Send(ctx, batch)
 	}
 	if err != nil {
-		for _, entry := range batch.Entries {
-			rejections = append(rejections, sink.Rejection{ID: entry.ID, Reason: err.Error()})
-		}
+		rejections = append(rejections, rejectAll(batch, err.Error())...)
 	}
 	kept := lettersFor(destination.Name, batch, rejections)
 	count := bytes.Count(kept, []byte("\n"))

@@ -26,6 +26,7 @@ const (
 	spoolDamaged    problemKind = "spool_damaged"
 	stateDamaged    problemKind = "state_damaged"
 	alertsDropped   problemKind = "alerts_dropped"
+	sinkRemoved     problemKind = "sink_removed"
 	sinkFailing     problemKind = "sink_failing"
 	indexBlocked    problemKind = "index_blocked"
 	feedQuiet       problemKind = "feed_quiet"
@@ -114,6 +115,13 @@ func problemsOf(o *service.Overview) []problem {
 			add(indexBlocked, warning, "An index of "+sink.Name+" takes no documents",
 				fmt.Sprintf("Stored in another since the start: %d. %v", d.Documents, d.Why))
 		}
+	}
+	for _, removed := range o.Delivery.Removed {
+		detail := fmt.Sprintf(`Documents kept as dead letters, for "forewarn resend": %d.`, removed.Kept)
+		if removed.Lost > 0 {
+			detail += fmt.Sprintf(" Up to %v of the spool was lost: %v.", removed.Lost, removed.Why)
+		}
+		add(sinkRemoved, warning, "Documents were waiting for the removed sink "+removed.Sink, detail)
 	}
 	if lost := o.LostAlerts + o.ForgottenFailures; lost > 0 {
 		add(alertsDropped, warning, "The sinks have missed alerts or failures",

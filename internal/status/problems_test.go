@@ -3,11 +3,13 @@ package status
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"forewarn/internal/deliver"
 	"forewarn/internal/deliver/sink"
+	"forewarn/internal/deliver/spool"
 	"forewarn/internal/service"
 )
 
@@ -28,5 +30,13 @@ func TestForgottenHostsFailTheHealthCheckForAWhile(t *testing.T) {
 		if got := slices.ContainsFunc(problemsOf(o), func(p problem) bool { return p.Kind == nodesUnwatched && p.Severity == critical }); got != want {
 			t.Errorf("after %v: shown is %v", age, got)
 		}
+	}
+}
+
+func TestWhatARemovedSinkCostIsShown(t *testing.T) {
+	o := &service.Overview{Now: time.Now()}
+	o.Delivery.Removed = []spool.Removed{{Sink: "file old", Kept: 7, Lost: 3 << 20, Why: errors.New("no room")}}
+	if got := problemsOf(o)[0]; got.Kind != sinkRemoved || !strings.Contains(got.Detail, ": 7. Up to 3") || !strings.Contains(got.Detail, "no room") {
+		t.Errorf("got %+v", got)
 	}
 }

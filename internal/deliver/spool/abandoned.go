@@ -7,7 +7,7 @@ import (
 	"forewarn/internal/base/disk"
 )
 
-// Abandoned measures, by name, the backlogs that opening the spool in dir with these consumers would drop.
+// Abandoned measures, by name, the backlogs that opening the spool in dir with these consumers would leave to no consumer.
 // It changes nothing and takes no lock, so it can look at a spool that is in use.
 func Abandoned(dir string, consumers []string) (map[string]disk.Size, error) {
 	s := &Spool{dir: dir, options: Options{Log: slog.New(slog.DiscardHandler)}, damaged: map[place]bool{}}

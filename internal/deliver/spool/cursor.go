@@ -141,6 +141,9 @@ func (s *Spool) loadCursors(copies map[string]Progress, inventoryLost bool) erro
 	if err != nil {
 		return err
 	}
+	for lane := range s.laneEnds { // the end is known only now, and dismiss reads up to it
+		s.laneEnds[lane] = s.end
+	}
 	gone := maps.Clone(found)
 	for _, name := range s.options.Consumers {
 		delete(gone, s.cursorPath(name))
@@ -173,7 +176,7 @@ func (s *Spool) loadCursors(copies map[string]Progress, inventoryLost bool) erro
 	}
 	for _, path := range slices.Sorted(maps.Keys(gone)) {
 		if record, isSink := goneSinks[path]; isSink {
-			s.reportGone(record, inherited)
+			s.dismiss(record, inherited)
 		}
 		if failure := os.Remove(path); !errors.Is(failure, fs.ErrNotExist) {
 			err = errors.Join(err, failure)
@@ -195,18 +198,6 @@ func (s *Spool) newcomerProgress(gone map[string]cursorRecord) Progress {
 		}
 	}
 	return progress
-}
-
-func (s *Spool) reportGone(record cursorRecord, inherited bool) {
-	backlog := disk.Size(s.bytesFrom(record.Progress.oldest()))
-	if backlog == 0 {
-		return
-	}
-	message := "a sink is no longer configured; what was waiting for it will not be sent"
-	if inherited {
-		message = "a sink is no longer configured; what was waiting for it goes to the new one"
-	}
-	s.options.Log.Warn(message, "sink", record.name(), "waiting", backlog.String())
 }
 
 // readCursors returns the records by path. For one that is damaged or missing it returns its copy, if there is one.

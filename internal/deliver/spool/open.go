@@ -53,9 +53,6 @@ func (s *Spool) load() error {
 	if err := s.loadContents(found); err != nil {
 		return err
 	}
-	for lane := range s.laneEnds {
-		s.laneEnds[lane] = s.end
-	}
 	if err := s.openAcknowledged(); err != nil {
 		return err
 	}

@@ -38,6 +38,7 @@ type Options struct {
 	MaxSize   disk.Size // exceeded by one commit at most
 	MinFree   disk.Size
 	Consumers []string
+	Rescue    Rescuer // needed where a consumer may be gone
 	Log       *slog.Logger
 }
 
@@ -57,6 +58,7 @@ type Spool struct {
 	lock        *flock.Flock
 	reminders   *throttle.Log
 	stretched   atomic.Bool
+	removed     []Removed
 
 	writing        sync.Mutex     // held across disk writes, so readers never take it; guards the next four
 	active         *activeSegment // nil when the next commit begins a new segment

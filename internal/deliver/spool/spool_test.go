@@ -27,7 +27,8 @@ func check(t *testing.T, err error) {
 }
 
 func options(t *testing.T, consumers ...string) Options {
-	return Options{MaxSize: disk.MiB, Consumers: consumers, Log: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	discard := func(string, *document.Batch) error { return nil }
+	return Options{MaxSize: disk.MiB, Consumers: consumers, Rescue: discard, Log: slog.New(slog.NewTextHandler(t.Output(), nil))}
 }
 
 func mustOpen(t *testing.T, dir string, consumers ...string) *Spool {
@@ -307,9 +308,12 @@ func TestConsumersComeAndGo(t *testing.T) {
 }
 
 func TestTheNotifierTakesNoPartInATakeover(t *testing.T) {
-	for _, c := range []struct{ gone, added, wantLog string }{
-		{"sink", Notifier, "will not be sent"},
-		{Notifier, "sink", ""},
+	for _, c := range []struct {
+		gone, added string
+		rescued     int
+	}{
+		{"sink", Notifier, 1},
+		{Notifier, "sink", 0},
 	} {
 		dir := t.TempDir()
 		s := mustOpen(t, dir, "kept", c.gone)
@@ -325,8 +329,8 @@ func TestTheNotifierTakesNoPartInATakeover(t *testing.T) {
 		wantUnread(t, s.Cursors()[0], Alerts, 1, 2)
 		wantUnread(t, s.Cursors()[1], Alerts, 2)
 		check(t, s.Close())
-		if got := log.String(); !strings.Contains(got, c.wantLog) || c.wantLog == "" && got != "" {
-			t.Errorf("%s in place of %s logged %q, want %q", c.added, c.gone, got, c.wantLog)
+		if got := log.String(); got != "" || len(s.Removed()) != c.rescued {
+			t.Errorf("%s in place of %s logged %q, and rescued %v", c.added, c.gone, got, s.Removed())
 		}
 	}
 }

@@ -36,6 +36,12 @@ func (s Scrape) delivery(d deliver.Stats) {
 	s.Flag("spool_full", "1 while new logs are refused, for want of room or because the disk refuses writes.", d.Full != nil)
 	s.Counter("spool_damaged", "Places in the spool that were found damaged or missing.", int64(d.Damaged))
 	s.Counter("spool_dropped_alerts", "Alerts that a dead sink will never get, because newer ones needed the reserve.", d.DroppedAlerts)
+	var kept, lost int64
+	for _, removed := range d.Removed {
+		kept, lost = kept+removed.Kept, lost+int64(removed.Lost)
+	}
+	s.Counter("removed_sink_dead_letters", "Documents that waited for a sink when it was removed, and became dead letters.", kept)
+	s.Counter("removed_sink_lost_bytes", "How much of the spool waited for a sink when it was removed, and could not be kept.", lost)
 	for _, sink := range d.Sinks {
 		s.Counter("sink_documents", "Documents delivered.", sink.Delivered, "sink", sink.Name)
 		s.Counter("sink_failures", "Attempts to deliver that failed.", sink.Failures, "sink", sink.Name)
