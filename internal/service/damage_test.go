@@ -35,3 +35,17 @@ func TestDamagedSideFilesAreSetAsideAndCountedOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAMissingFileOfHistoryIsCountedOnce(t *testing.T) {
+	s := newSite(t)
+	s.setting.Learning.Enabled = true
+	folder := filepath.Join(s.setting.StateDir, "learning")
+	must(t, os.MkdirAll(folder, 0o700))
+	must(t, os.WriteFile(filepath.Join(folder, "history.json"), []byte(`{"format":1,"state":[7]}`), 0o600))
+	if got := s.open().Stats().StateErrors; got != 1 {
+		t.Errorf("%d errors", got)
+	}
+	if s.restart(); s.Stats().StateErrors > 0 {
+		t.Error("it was counted again")
+	}
+}

@@ -28,7 +28,7 @@ func (s *Service) Reload(cfg *config.Config) error {
 	previous := s.enricher
 	s.enricher, s.reminders = next, throttle.New(s.log, time.Minute, s.clock)
 	closed := previous.learning.Close()
-	next.learning.Enrol()
+	s.enrol()
 	s.board.Use(next.model, s.now())
 	s.offerControls()
 	s.announce("reloaded")

@@ -94,7 +94,7 @@ func Open(cfg *config.Config, log *slog.Logger) (*Service, error) {
 	s.recoverFailures()
 	s.recoverOrders()
 	s.recoverRecent()
-	s.enricher.learning.Enrol()
+	s.enrol()
 	s.board.Use(s.enricher.model, s.now())
 	s.announce("started")
 	return s, nil

@@ -53,6 +53,13 @@ func (s *Service) checkpoint() {
 	}
 }
 
+// enrol begins learning, and counts a loss of its files.
+func (s *Service) enrol() {
+	if filesMissing := s.enricher.learning.Enrol(); filesMissing {
+		s.stats.StateErrors++
+	}
+}
+
 // countSetAside counts the files of state that some part could not use. That part has logged the cost.
 func (s *Service) countSetAside() {
 	e := s.enricher

@@ -24,6 +24,9 @@ func Read(ctx context.Context, dir string, each func([]Entry), warn func(error))
 	if err != nil {
 		return err
 	}
+	if err := missing(dir); err != nil {
+		warn(err)
+	}
 	known := map[string]*pipeline.Node{}
 	var entries, waiting []Entry
 	release := func(keep int) {
@@ -69,15 +72,17 @@ func readSegment(entries []Entry, path string, known map[string]*pipeline.Node) 
 	return (&decoder{known: known}).appendFrames(entries, frames)
 }
 
-// Recover sets aside the segments that are emptied or garbled from their start. No writer may be at work.
+// Recover sets aside the segments that are emptied or garbled from their start, and reports those that are gone
+// as fs.ErrNotExist. No writer may be at work.
 func Recover(dir string) error {
 	numbers, err := segments(dir)
+	err = errors.Join(err, missing(dir))
 	for _, number := range numbers {
 		if path := segmentPath(dir, number); lacksHeader(path) {
 			err = errors.Join(err, fmt.Errorf("cannot use %q: %w", path, disk.ErrDamaged), disk.SetAside(path))
 		}
 	}
-	return err
+	return errors.Join(err, relist(dir))
 }
 
 // lacksHeader takes that of any format.

@@ -108,22 +108,46 @@ func (w *Writer) begin(now time.Time) error {
 	if err != nil {
 		return err
 	}
-	next, total := 0, 2*w.segmentSize() // a segment ends after the frame that fills it
+	spent, err := w.spent(numbers, now)
+	if err != nil {
+		return err
+	}
+	listed, err := inventory(w.dir).Load()
+	if err != nil && !errors.Is(err, disk.ErrDamaged) {
+		return err
+	}
+	// One that is missing stays listed, until Recover has reported it.
+	listed, next := slices.Compact(slices.Sorted(slices.Values(append(listed, numbers...)))), 0
+	if len(listed) > 0 {
+		next = listed[len(listed)-1] + 1
+	}
+	w.encoder, w.written = newEncoder(), 0
+	if w.file, err = os.OpenFile(segmentPath(w.dir, next), os.O_WRONLY|os.O_CREATE|os.O_EXCL, disk.FileMode); err != nil {
+		return err
+	}
+	listed = slices.DeleteFunc(listed, func(number int) bool { return slices.Contains(spent, number) })
+	if err := inventory(w.dir).Save(append(listed, next)); err != nil {
+		return errors.Join(err, os.Remove(w.file.Name()))
+	}
+	for _, number := range spent {
+		err = errors.Join(err, os.Remove(segmentPath(w.dir, number)))
+	}
+	return err
+}
+
+// spent returns the segments that are too old, or for which a new one leaves no room.
+func (w *Writer) spent(numbers []int, now time.Time) (spent []int, err error) {
+	total := 2 * w.segmentSize() // a segment ends after the frame that fills it
 	for _, number := range slices.Backward(numbers) {
 		info, err := os.Stat(segmentPath(w.dir, number))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		next, total = max(next, number+1), total+disk.Size(info.Size())
-		if total > w.size || now.Sub(info.ModTime()) > Retention {
-			if err := os.Remove(segmentPath(w.dir, number)); err != nil {
-				return err
-			}
+		if total += disk.Size(info.Size()); total > w.size || now.Sub(info.ModTime()) > Retention {
+			spent = append(spent, number)
 		}
 	}
-	w.encoder, w.written = newEncoder(), 0
-	w.file, err = os.OpenFile(segmentPath(w.dir, next), os.O_WRONLY|os.O_CREATE|os.O_EXCL, disk.FileMode)
-	return err
+	return spent, nil
 }
 
 // Close ends the present segment. A later Commit begins another.

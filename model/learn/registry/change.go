@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -37,12 +36,11 @@ func (s Registry) Update(change func(*State) error) error {
 		return err
 	}
 	state.Promoted, state.Log = state.Promoted[max(len(state.Promoted)-keptModels, 0):], state.Log[max(len(state.Log)-keptChanges, 0):]
-	if err := s.state().Save(*state); err != nil {
+	if err := s.save(*state); err != nil {
 		return fmt.Errorf("cannot record the change: %w; run this as the user of the plugin or agent", err)
 	}
-	stored, _ := os.ReadDir(filepath.Dir(s.Folder("any"))) // there may be none yet
-	for _, entry := range stored {
-		if id := entry.Name(); id != state.Candidate && !slices.Contains(state.Promoted, id) {
+	for _, id := range s.storedModels() {
+		if id != state.Candidate && !slices.Contains(state.Promoted, id) {
 			_ = os.RemoveAll(s.Folder(id)) // the next change tries again
 		}
 	}

@@ -1,7 +1,7 @@
 // Package registry keeps the models that a site has learned, and says which one serves.
 //
-// It lies in the state folder of one plugin or agent. That service writes only its enrolment, and never waits for
-// a lock. The learner and the operator change the rest, one at a time, by replacing one small file.
+// It lies in the state folder of one plugin or agent. That service writes its enrolment, mends damage, and never waits for
+// a lock. The learner and the operator change the rest, one at a time, by replacing one small file and its copy.
 package registry
 
 import (
@@ -107,21 +107,51 @@ func (s Registry) state() disk.Record[State] {
 	return disk.Record[State]{Path: filepath.Join(s.dir, "models.json"), Format: formatVersion}
 }
 
+// spare is a copy of the state, without which nothing tells which of the models were promoted.
+func (s Registry) spare() disk.Record[State] {
+	return disk.Record[State]{Path: filepath.Join(s.dir, "models-copy.json"), Format: formatVersion}
+}
+
+// load falls back on the copy, or else a change would take the loss of one file for a reason to remove every model.
+func (s Registry) load() (State, error) {
+	state, err := s.state().Load()
+	if isLost(state, err) {
+		if spare, _ := s.spare().Load(); spare.OfEpoch != 0 {
+			return spare, nil
+		}
+	}
+	return state, err
+}
+
+// isLost takes what was loaded, and reports whether the file is missing or damaged. A later release's is neither.
+func isLost(state State, err error) bool {
+	return state.OfEpoch == 0 && (err == nil || errors.Is(err, disk.ErrDamaged))
+}
+
+func (s Registry) save(state State) error {
+	if err := s.spare().Save(state); err != nil {
+		return err
+	}
+	return s.state().Save(state)
+}
+
+// storedModels returns the names of the models' folders.
+func (s Registry) storedModels() (ids []string) {
+	entries, _ := os.ReadDir(filepath.Dir(s.Folder("any"))) // there may be none yet
+	for _, entry := range entries {
+		ids = append(ids, entry.Name())
+	}
+	return ids
+}
+
 // ErrNotEnrolled reports a state folder whose service has never had learning on.
 var ErrNotEnrolled = errors.New("no plugin or agent has run with learning on")
-
-// Recover sets damaged files aside, and names them in its error. Without its state the registry begins again from the base.
-func (s Registry) Recover() error {
-	_, enrolmentErr := s.enrolment().Recover()
-	_, stateErr := s.state().Recover()
-	return errors.Join(enrolmentErr, stateErr)
-}
 
 // Enrol records a service's configuration, and reports whether its model has changed, which ends earlier promotions.
 // A site that has never turned learning on gets no registry.
 func (s Registry) Enrol(e Enrolment) (changed bool, err error) {
 	old, err := s.enrolment().Load()
-	state, _ := s.state().Load() // it has the epoch too, so a lost enrolment ends no promotion
+	state, _ := s.load() // it has the epoch too, so a lost enrolment ends no promotion
 	epoch := cmp.Or(old.Epoch, state.OfEpoch)
 	if err != nil || epoch == 0 && !e.Enabled {
 		return false, err
@@ -142,7 +172,7 @@ func (s Registry) Enrol(e Enrolment) (changed bool, err error) {
 // State reads the registry.
 func (s Registry) State() (*State, error) {
 	enrolment, enrolmentErr := s.enrolment().Load()
-	state, err := s.state().Load()
+	state, err := s.load()
 	if err = cmp.Or(enrolmentErr, err); errors.Is(err, disk.ErrDamaged) {
 		return nil, fmt.Errorf("%w; the plugin or agent sets it aside at its next start or reload", err)
 	} else if err != nil {
@@ -167,7 +197,7 @@ type Version struct {
 // Version returns zero while there is no state.
 func (s Registry) Version() Version {
 	var file unix.Stat_t
-	if unix.Stat(s.state().Path, &file) != nil {
+	if unix.Stat(s.state().Path, &file) != nil && unix.Stat(s.spare().Path, &file) != nil {
 		return Version{}
 	}
 	return Version{file.Ino, file.Ctim.Nano()}

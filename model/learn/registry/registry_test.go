@@ -31,6 +31,7 @@ func offer(t *testing.T, s Registry, seed int) (id string) {
 	m, err := model.Load("", "")
 	must(t, err)
 	m.Starter, m.Training.Seed, m.Memory = false, uint64(seed), []byte("memory")
+	m.Training.Comparison = &model.Comparison{Against: stateOf(t, s).Serving(), To: time.Unix(int64(seed), 0)}
 	must(t, s.Update(func(state *State) error { return s.Offer(state, &m.Folder) }))
 	return stateOf(t, s).Candidate
 }

@@ -5,6 +5,7 @@ package serving
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"slices"
 	"time"
@@ -53,17 +54,18 @@ func (l *Learning) base() registry.Base {
 }
 
 // Enrol begins the history, and tells the learner of the configuration. The state folder must be locked.
-func (l *Learning) Enrol() {
+// It reports whether files were missing, which unlike damaged ones leave nothing behind to count.
+func (l *Learning) Enrol() (filesMissing bool) {
 	o := &l.options
-	if err := errors.Join(l.Registry.Recover(), eventlog.Recover(l.Registry.History())); errors.Is(err, disk.ErrDamaged) {
-		o.Log.Error("some of what learning has stored is lost, and it goes on without that; see `forewarn model status`", "error", err)
-		l.seen = registry.Version{}
+	if err := errors.Join(l.Registry.Recover(), eventlog.Recover(l.Registry.History())); err != nil {
+		o.Log.Error("cannot use some of learning's files, so it goes on with what is left; see `forewarn model status`", "error", err)
+		l.seen, filesMissing = registry.Version{}, errors.Is(err, fs.ErrNotExist)
 	}
 	if l.enrolled = true; o.Enabled {
 		l.history = eventlog.NewWriter(l.Registry.History(), cmp.Or(o.HistorySize, registry.DefaultHistorySize), o.MinFree)
 	}
 	if o.Configured == nil {
-		return
+		return filesMissing
 	}
 	changed, err := l.Registry.Enrol(registry.Enrolment{Base: l.base(), Enabled: o.Enabled, AutoPromote: o.AutoPromote, MinFree: o.MinFree, Given: o.Given})
 	if err != nil {
@@ -71,6 +73,7 @@ func (l *Learning) Enrol() {
 	} else if changed {
 		o.Log.Info("the configured model has changed, so it serves in place of any that was promoted", "model", o.Configured.ID)
 	}
+	return filesMissing
 }
 
 // Promoted returns the model that should serve in place of this one, or nil. Loading it may take seconds.
