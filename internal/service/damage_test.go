@@ -9,7 +9,7 @@ import (
 
 func TestDamagedSideFilesAreSetAsideAndCountedOnce(t *testing.T) {
 	names := []string{
-		"failures.json", "feeds.json", "index-days.json", "notifications.json",
+		"failures.json", "feeds.json", "index-days.json", "notifications.json", "score.json",
 		"learning/models.json", "learning/service.json", "learning/history/0000000007",
 	}
 	for _, damage := range []string{"", `{"form`} {

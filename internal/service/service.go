@@ -44,18 +44,19 @@ type Service struct {
 	// The delivery, the enricher and its model change only under both locks.
 	changing sync.Mutex
 
-	mu       sync.Mutex
-	delivery *deliver.Delivery // nil once closed
-	thrifty  sync.Once
-	started  bool
-	enricher *enricher
-	memory   *repeats.Memory
-	stats    Stats
-	declines map[alert.State]int64
-	board    scoreboard.Board
-	journal  scoreboard.Journal
-	intake   string // where to send logs
-	watch    watch
+	mu        sync.Mutex
+	delivery  *deliver.Delivery // nil once closed
+	thrifty   sync.Once
+	started   bool
+	enricher  *enricher
+	memory    *repeats.Memory
+	stats     Stats
+	declines  map[alert.State]int64
+	board     scoreboard.Board
+	journal   scoreboard.Journal
+	scoreFile scoreFile
+	intake    string // where to send logs
+	watch     watch
 
 	orders   orders.Book // it and the controls need no lock
 	controls atomic.Pointer[Controls]
@@ -96,6 +97,7 @@ func Open(cfg *config.Config, log *slog.Logger) (*Service, error) {
 	s.recoverRecent()
 	s.enrol()
 	s.board.Use(s.enricher.model, s.now())
+	s.recoverScore()
 	s.announce("started")
 	return s, nil
 }
@@ -152,6 +154,7 @@ func (s *Service) Close(ctx context.Context) error {
 		s.enricher.responder.MarkDrained(s.enricher.pipeline)
 		s.checkpoint()
 	}
+	s.keepScore(s.inThisTurn)
 	s.loseAlerts()
 	err := errors.Join(s.enricher.learning.Close(), s.delivery.Close(ctx), s.enricher.close())
 	s.enricher.responder.Close(ctx)

@@ -96,7 +96,7 @@ func (s *Service) leaveScheduler(ctx context.Context, through *respond.Settings,
 
 // stopWatch saves the failures, and begins to put the weights back, since a stop may be for good. It is called under both locks.
 func (s *Service) stopWatch() (wait func()) {
-	s.keepFailures(func(work func(*enricher)) bool { work(s.enricher); return true })
+	s.keepFailures(s.inThisTurn)
 	cfg := s.enricher.config
 	if !s.started {
 		return func() {}

@@ -51,6 +51,7 @@ func (s *Service) pickUp() {
 func (s *Service) tick() (open bool) {
 	s.pickUp()
 	s.saveFailures()
+	s.saveScore()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.delivery == nil {

@@ -40,7 +40,7 @@ type Overview struct {
 }
 
 // Silence is how long no line has arrived.
-func (o *Overview) Silence() time.Duration { return o.Now.Sub(cmp.Or(o.Live.LastLine, o.Live.Since)) }
+func (o *Overview) Silence() time.Duration { return o.Now.Sub(cmp.Or(o.Live.LastLine, o.Live.Used)) }
 
 // Overview costs little, however many nodes there are.
 func (s *Service) Overview() *Overview {

@@ -62,6 +62,12 @@ func (s *Service) whileOpen(work func(*enricher)) bool {
 	return s.delivery != nil
 }
 
+// inThisTurn is whileOpen for a caller that holds the lock.
+func (s *Service) inThisTurn(work func(*enricher)) bool {
+	work(s.enricher)
+	return true
+}
+
 func (w *watch) problems() (problems []Problem) {
 	if w.recordsErr != nil {
 		problems = append(problems, Problem{Kind: "failures_file", Title: "The watch list cannot read the record of failures", Detail: w.recordsErr.Error()})

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"forewarn/internal/config"
+	"forewarn/test/testenv"
 )
 
 // unease gives the starter model some risk, and no alert.
@@ -112,5 +113,18 @@ func TestAnAlertFollowsItsNidToTheCname(t *testing.T) {
 				t.Errorf("after its failure the node has %s", got)
 			}
 		}
+	}
+}
+
+func TestTheLiveScoreOutlivesAKillOnceItIsSaved(t *testing.T) {
+	s := newSite(t)
+	s.ingest(threeStories()...)
+	testenv.Eventually(t, "the score to be saved", func() bool {
+		_, err := os.Stat(filepath.Join(s.config.StateDir, "score.json"))
+		return err == nil
+	})
+	got, want := fetch[summary](s.killed(), "status").Live, fetch[summary](s, "status").Live
+	if all := want.Failures + want.Unsettled; all == 0 || got.Failures+got.Unsettled != all || got.False != want.False || !got.Since.Equal(want.Since) {
+		t.Errorf("got %+v\nwant %+v", got, want)
 	}
 }

@@ -15,6 +15,7 @@ import (
 )
 
 // Score is how a model's alerts have turned out. Alerts that were cancelled, intervened or unknown count neither way.
+// Alerts, Outcomes and LeadTotal are for metrics, and start at zero with the process.
 type Score struct {
 	// Counts has the failures that are settled and isolated, and the alerts that ended. A correction may lower it.
 	eval.Counts
@@ -45,8 +46,9 @@ type score struct {
 	horizon  time.Duration
 	verdicts verdicts
 
-	latest Score
-	stale  bool
+	resumed Score // as it stood after a restart
+	latest  Score
+	stale   bool
 }
 
 type found struct {
@@ -65,8 +67,13 @@ func newScore() score {
 	return score{closed: Score{Alerts: map[alert.State]int64{}, Outcomes: map[string]int64{}}, failures: map[eval.Moment]found{}, stale: true}
 }
 
+// scores reports whether an output can change a score.
+func scores(out *pipeline.Output) bool {
+	return len(out.Alerts)+len(out.Failures)+len(out.Corrections) > 0
+}
+
 func (s *score) add(out *pipeline.Output, model string, nodes int, now time.Time) {
-	s.stale = s.stale || len(out.Alerts)+len(out.Failures)+len(out.Corrections) > 0
+	s.stale = s.stale || scores(out)
 	for i := range out.Alerts {
 		a := &out.Alerts[i]
 		if a.Model != model {

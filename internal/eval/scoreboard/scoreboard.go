@@ -1,6 +1,6 @@
 // Package scoreboard follows a live pipeline's output: how its model is doing, how late the logs are, and what
-// happened lately. It judges by the same rules as the backtest, so that the two can be compared. Only a Journal
-// is stored on disk. It serves one goroutine.
+// happened lately. It judges by the same rules as the backtest, so that the two can be compared. A Journal and
+// a Saved score outlast a restart. It serves one goroutine.
 package scoreboard
 
 import (
@@ -19,9 +19,11 @@ type Board struct {
 	Orders *orders.Book // for its verdicts; may be nil
 
 	model       string
-	since       time.Time
+	since, used time.Time
+	changes     int
 	score       score
 	machineSize eval.MachineSize
+	nodesBefore int // the machine's size before a restart
 	lexicon     lexicon
 	phrases     phrases
 	delay       delay
@@ -30,10 +32,11 @@ type Board struct {
 
 // Figures is a copy of what a Board knows.
 type Figures struct {
-	Since time.Time // when the counts began
+	Since time.Time // when the score began
+	Used  time.Time // when this process began to use the model
 
 	Score
-	AllPhrases, RecentPhrases Phrases // since then, and in the last PhraseWindow
+	AllPhrases, RecentPhrases Phrases // since Used, and in the last PhraseWindow
 
 	LastLine time.Time     // when it arrived; zero before the first
 	Lag      time.Duration // from the latest lines' own times to their arrival
@@ -47,7 +50,10 @@ func (b *Board) Use(m *model.Model, now time.Time) {
 		id, b.lexicon.words = m.ID, m.Vocabulary
 	}
 	if id != b.model || b.since.IsZero() {
-		b.model, b.since, b.phrases = id, now, phrases{}
+		if !b.since.IsZero() {
+			b.changes++ // or a model that comes back would find its old score
+		}
+		b.model, b.since, b.used, b.phrases = id, now, now, phrases{}
 		b.score = newScore()
 	}
 }
@@ -59,9 +65,14 @@ func (b *Board) Observe(records []parser.Record, out *pipeline.Output, now time.
 	b.past.add(out)
 	b.machineSize.Add(out)
 	b.score.heed(b.Orders.State())
-	b.score.add(out, b.model, b.machineSize.Nodes, now)
-	b.score.trim(b.machineSize.Nodes)
+	b.score.add(out, b.model, b.nodes(), now)
+	b.score.trim(b.nodes())
+	if scores(out) {
+		b.changes++
+	}
 }
+
+func (b *Board) nodes() int { return max(b.machineSize.Nodes, b.nodesBefore) }
 
 // Clock returns the time in the logs, which goes on while they are quiet.
 func (b *Board) Clock(now time.Time) stamp.Time { return stamp.Of(now).Add(-b.delay.lag) }
@@ -70,7 +81,7 @@ func (b *Board) Clock(now time.Time) stamp.Time { return stamp.Of(now).Add(-b.de
 func (b *Board) Figures(now time.Time) Figures {
 	b.score.heed(b.Orders.State())
 	return Figures{
-		Since: b.since, Score: b.score.judge(b.machineSize.Nodes, b.Clock(now), now),
+		Since: b.since, Used: b.used, Score: b.score.sinceResume(b.score.judge(b.nodes(), b.Clock(now), now)),
 		AllPhrases: b.phrases.all, RecentPhrases: b.phrases.recent(now),
 		LastLine: b.delay.arrived, Lag: b.delay.lag,
 	}
