@@ -1,6 +1,8 @@
 package respond
 
 import (
+	"slices"
+
 	"forewarn/internal/orders"
 	"forewarn/internal/respond/drain"
 )
@@ -47,6 +49,12 @@ const ordersLost = "the record of silences was lost: give them again, and run `f
 func (r *Responder) Silenced(names []string) bool {
 	_, silenced := r.silence(names, r.env.Now(), r.cluster())
 	return silenced
+}
+
+// MaySilence spares a caller from asking about every node while no silence is in force.
+func (r *Responder) MaySilence() bool {
+	inForce := func(s orders.Silence) bool { return !s.Over(r.env.Now()) }
+	return slices.ContainsFunc(r.silences, inForce) || slices.ContainsFunc(r.env.Orders.State().Silences, inForce) || r.cluster().KnowsMaintenance()
 }
 
 // Silences returns those of the configuration, and the scheduler's reservations for maintenance.

@@ -23,6 +23,7 @@ type reader struct {
 	turn    chan struct{} // whoever has put the token in may use the source and what follows
 	notable recent[[]pipeline.NodeView]
 	names   recent[[]string]
+	aliases recent[map[string][]string]
 }
 
 func newReader(source Source, now func() time.Time) *reader {

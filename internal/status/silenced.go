@@ -1,5 +1,25 @@
 package status
 
+import "slices"
+
+// silencedNodes is for the map. It asks about every node, so only while there is a silence.
+func (r *reader) silencedNodes() ([]string, error) {
+	silenced, responder := []string{}, r.source.Controls().Responder
+	if !responder.MaySilence() {
+		return silenced, nil
+	}
+	all, err := ask(r, func() map[string][]string {
+		return r.aliases.get(r.now, func() map[string][]string { return r.source.Aliases(r.source.NodeNames(maxNodes)...) })
+	})
+	for node, aliases := range all {
+		if responder.Silenced(append([]string{node}, aliases...)) {
+			silenced = append(silenced, node)
+		}
+	}
+	slices.Sort(silenced)
+	return silenced, err
+}
+
 // markSilenced tells which of the listed alerts are on silenced nodes, since nobody may have been paged for those.
 func (r *reader) markSilenced(s *summary) error {
 	var alerts []*openAlert

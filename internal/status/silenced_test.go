@@ -1,6 +1,7 @@
 package status
 
 import (
+	"slices"
 	"testing"
 
 	"forewarn/internal/config"
@@ -16,4 +17,16 @@ func TestAnAlertOnASilencedNodeIsMarked(t *testing.T) {
 		t.Errorf("the alerts are %+v", got)
 	}
 	openTab(t, startBrowser(t), s.url).expect("#alerts", "silenced")
+}
+
+func TestASilencedNodeWithNoAlertIsMarkedOnTheMap(t *testing.T) {
+	const node = "c0-0c0s3n1"
+	s := newSite(t, func(c *config.Config) { c.Response.Silences = []respond.Silence{{Nodes: []string{"nid00013"}}} })
+	s.ingest(append(present(0), namesNID(13, node))...)
+	if got := fetch[summary](s, "status").SilencedNodes; !slices.Equal(got, []string{node}) {
+		t.Errorf("got %q", got)
+	}
+	p := openTab(t, startBrowser(t), s.url)
+	p.expect("#legend", "silenced")
+	p.expectShade("silenced")
 }

@@ -43,6 +43,8 @@ type summary struct {
 	OpenDeclining  int              `json:"open_declining_alerts"`
 	Declining      []decliningAlert `json:"declining_alerts"` // the soonest failure first
 	DecliningNodes []string         `json:"declining_nodes"`  // also those that Declining has no room for
+
+	SilencedNodes []string `json:"silenced_nodes"`
 }
 
 // AtRisk returns the nodes that are up and at some risk but have no alert, the riskiest first.
@@ -114,6 +116,9 @@ func (r *reader) summary() (*summary, error) {
 	}
 	if !o.Live.LastLine.IsZero() {
 		s.LagSeconds = new(o.Live.Lag.Seconds())
+	}
+	if s.SilencedNodes, err = r.silencedNodes(); err != nil {
+		return nil, err
 	}
 	return s, r.markSilenced(s)
 }

@@ -33,6 +33,9 @@ func (c *Cluster) Maintenance(names []string, at time.Time) (string, bool) {
 	return "", false
 }
 
+// KnowsMaintenance reports whether any node may be in maintenance.
+func (c *Cluster) KnowsMaintenance() bool { return len(c.Reservations)+len(c.maintained) > 0 }
+
 // shownFor is how long a node's state is taken to show maintenance, during which the scheduler itself may be down.
 const shownFor = 12 * time.Hour
 

@@ -5,7 +5,7 @@ import { byId, count, el, risk } from "./text.js";
 
 const shades = {
   healthy: "healthy", low: "risk from 2%", raised: "from 20%", high: "from 50%", alert: "alert",
-  declining: "declining", failed: "failed", stopped: "stopped", booting: "booting",
+  declining: "declining", failed: "failed", stopped: "stopped", booting: "booting", silenced: "silenced",
 };
 const hostsInGrid = 512;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
@@ -14,7 +14,7 @@ let laidOut = "";
 let panels = [];
 let states = new Map();
 let declining = new Set();
-let silenced = new Set(); // of those with an alert
+let silenced = new Set();
 let selected = "";
 let cursor = null; // the keyboard's place
 
@@ -24,7 +24,8 @@ function shadeOf(name) {
   if (state?.alerted) return "alert";
   if (state?.risk >= 0.5) return "high";
   if (declining.has(name)) return "declining";
-  return !state ? "healthy" : state.risk >= 0.2 ? "raised" : "low";
+  if (!state) return silenced.has(name) ? "silenced" : "healthy";
+  return state.risk >= 0.2 ? "raised" : "low";
 }
 
 function describe(name) {
@@ -100,7 +101,7 @@ function placeOf(name) {
 function press(event) {
   if (!cursor || event.ctrlKey || event.metaKey || event.altKey) return;
   const opens = event.key === "Enter" || event.key === " ";
-  const next = opens ? cursor : moved(event.key, cursor, panels, (name) => shadeOf(name) !== "healthy");
+  const next = opens ? cursor : moved(event.key, cursor, panels, (name) => !["healthy", "silenced"].includes(shadeOf(name)));
   if (!next) return;
   event.preventDefault();
   cursor = next;
@@ -134,8 +135,8 @@ export function layOut(machine) {
 }
 
 // paint colours the nodes, and marks the chosen one.
-export function paint({ notable, declining_nodes: names, alerts, declining_alerts: declines }, chosen) {
-  silenced = new Set([...alerts, ...declines].filter((alert) => alert.silenced).map((alert) => alert.node));
+export function paint({ notable, declining_nodes: names, silenced_nodes: quiet }, chosen) {
+  silenced = new Set(quiet);
   [states, declining, selected] = [new Map(notable.map((state) => [state.name, state])), new Set(names), chosen];
   repaint();
 }
