@@ -69,20 +69,21 @@ func (a *Listeners) Problems(now time.Time) (problems []service.Problem) {
 	c := a.counts
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	show := func(kind, title, what string, counters ...*int64) {
+	const inTheLog = "The log has the sender and the cure"
+	show := func(kind, title, what, advice string, counters ...*int64) {
 		total, recent := int64(0), false
 		for _, counter := range counters {
 			total, recent = total+*counter, recent || now.Sub(c.last[counter]) < shownFor
 		}
 		if recent {
-			problems = append(problems, service.Problem{Kind: kind, Title: title, Detail: fmt.Sprintf("%s since the start: %d. The log has the sender and the cure.", what, total)})
+			problems = append(problems, service.Problem{Kind: kind, Title: title, Detail: fmt.Sprintf("%s since the start: %d. %s.", what, total, advice)})
 		}
 	}
 	s := &c.stats
-	show("lines_dropped", "Syslog lines were lost", "Lines", &s.DroppedLines)
-	show("senders_refused", "Some logs are turned away", "Connections and messages",
+	show("lines_dropped", "Syslog lines were lost", "Lines", inTheLog, &s.DroppedLines)
+	show("senders_refused", "Some logs are turned away", "Connections and messages", inTheLog,
 		&s.DeniedSenders, &s.DeniedUsers, &s.FailedHandshake, &s.TooManyClients, &s.TooLarge, &s.Refused)
-	show("senders_unverified", "Some logs predict nothing, since their sender's user is unknown", "Connections and datagrams", &s.UnverifiedSenders)
+	show("senders_unverified", "Some logs predict nothing, since their sender's user is unknown", "Connections and datagrams", unverifiedAdvice, &s.UnverifiedSenders)
 	return problems
 }
 

@@ -36,6 +36,11 @@ func (r *rules) judge(user peer.User, err error) owner {
 	return owner{standing: refused, user: user}
 }
 
+// unverifiedAdvice is for the log and the status page. Plain logger gives the facility user, which predicts nothing either.
+const unverifiedAdvice = "A sender that exits at once, as a single logger does, closes its socket before the kernel can be asked whose it is, even if it is root's. " +
+	"Have it stay a moment, as in `(echo MESSAGE; sleep 1) | logger --udp --server HOST --port PORT --priority daemon.err`, " +
+	"or put '*' in the listener's allowed_users if every user is trusted"
+
 // report counts and logs a connection or datagram that is not believed.
 func (l *listener) report(o owner) {
 	counts := l.all.counts
@@ -44,8 +49,7 @@ func (l *listener) report(o owner) {
 		counts.warn(&counts.stats.DeniedUsers, 1, "refused logs from an ordinary user of this host; if they are wanted, add the uid to the listener's allowed_users",
 			"uid", o.user, "network", l.Network, "listener", l.Address)
 	case unverified:
-		counts.warn(&counts.stats.UnverifiedSenders, 1, "cannot tell which user of this host sent some logs, so they are stored but predict nothing; "+
-			`have the sender keep its socket open, or say allowed_users: ["*"] if every user is trusted`,
+		counts.warn(&counts.stats.UnverifiedSenders, 1, "cannot tell which user of this host sent some logs, so they are stored but predict nothing. "+unverifiedAdvice,
 			"reason", o.err, "network", l.Network, "listener", l.Address)
 	case believed:
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -93,6 +94,20 @@ func TestWhatASenderLeftBehindIsStoredAndNotBelieved(t *testing.T) {
 	}))
 	f.unbelieved.expect(t, "left behind", "left behind")
 	if f.expect(t); f.Stats().UnverifiedSenders != 2 || f.logged.count("predict nothing") == 0 {
+		t.Errorf("counted %+v", f.Stats())
+	}
+	if shown := f.Problems(time.Now()); f.logged.count("| logger") == 0 || len(shown) != 1 || !strings.Contains(shown[0].Detail, "| logger") {
+		t.Errorf("the remedy is not given: %+v", shown)
+	}
+}
+
+func TestTheAdvisedLoggerCommandIsBelieved(t *testing.T) {
+	address, logger := freeAddress(t), testenv.Program(t, "logger")
+	f := startAgent(t, syslogOn(address))
+	command := strings.NewReplacer("logger", logger, "HOST", "127.0.0.1", "PORT", portOf(address)).Replace(strings.Split(unverifiedAdvice, "`")[1])
+	must(t, exec.CommandContext(t.Context(), "sh", "-c", command).Run())
+	eventually(t, "the line", func() bool { return f.Stats().SyslogLines == 1 })
+	if f.Stats().UnverifiedSenders > 0 {
 		t.Errorf("counted %+v", f.Stats())
 	}
 }
