@@ -233,3 +233,23 @@ func TestTLSOnAPlainSyslogListenerIsNamed(t *testing.T) {
 		t.Errorf("stored %q", f.stored())
 	}
 }
+
+func TestABurstOverTLSIsNotTakenForATrickle(t *testing.T) {
+	server, client := newIdentity(t)
+	settings, lines := syslogOn(freeAddress(t)), numbered(300)
+	settings.Syslog[0].TLS = server
+	f := startAgent(t, settings)
+	trust, err := client.Config()
+	must(t, err)
+	trust.ServerName = "localhost"
+	conn := tls.Client(dial(t, "tcp", settings.Syslog[0].Address), trust)
+	send(t, conn, lines[0]+"\n")
+	f.expect(t, lines[0])
+	for _, line := range lines[1:] { // each is a record of TLS
+		send(t, conn, line+"\n")
+	}
+	f.expect(t, lines...)
+	if must(t, f.stop(patience)); f.calls > len(lines)/4 {
+		t.Errorf("%d lines were stored in %d turns", len(lines), f.calls)
+	}
+}

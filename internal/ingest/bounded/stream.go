@@ -92,7 +92,9 @@ func (s *Stream) Fill(gather bool) error {
 	for s.err == nil && len(s.buffer) == held {
 		s.await()
 	}
-	more := gather && (!rested || len(s.buffer) >= trickleBytes)
+	// A short read has emptied a plain socket, but TLS gives one record at a time, however many wait.
+	_, plain := s.conn.(syscall.Conn)
+	more := gather && (!rested || !plain || len(s.buffer) >= trickleBytes)
 	for until := time.Now().Add(GatherTime); more && s.err == nil && len(s.buffer) < gatherBytes; {
 		s.makeRoom()
 		more = s.read(until)
