@@ -45,6 +45,9 @@ func mixesWell(file *os.File) bool {
 // somebody else has moved the end of the file.
 func (f *File) appendDirectly(lines []byte) (end int64, err error) {
 	file := f.file
+	if err := f.writeBack(); err != nil {
+		return 0, err
+	}
 	if _, err := unix.FcntlInt(file.Fd(), unix.F_SETFL, unix.O_APPEND|unix.O_DIRECT); err != nil {
 		return disk.Append(file, lines)
 	}
@@ -55,4 +58,16 @@ func (f *File) appendDirectly(lines []byte) (end int64, err error) {
 		return disk.Append(file, lines)
 	}
 	return end, err
+}
+
+// writeBack empties the cache onto the disk. A direct write makes the file longer at once, so after a power cut
+// any cached lines before it would read as zeros, and Resume would repeat all that follows them.
+func (f *File) writeBack() error {
+	err := unix.SyncFileRange(int(f.file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE_AND_WAIT)
+	if err != nil { // the kernel tells of lost lines only once, and it is Sync that must fail
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.syncErr, f.direct = errors.Join(f.syncErr, err), false
+	}
+	return err
 }

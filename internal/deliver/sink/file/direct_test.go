@@ -79,3 +79,18 @@ func TestALargeBatchThatDoesNotFitLeavesNothing(t *testing.T) {
 		wantContent(t, path, "first\n")
 	}
 }
+
+func TestNoLineWaitsInTheCacheBehindOneThatIsOnDisk(t *testing.T) {
+	path, lines := filepath.Join(t.TempDir(), "out.jsonl"), manyLines("", 3<<20)
+	file := newFile(t, path, 0)
+	send(t, file, text("first\n"))
+	send(t, file, text(lines))
+	from, to := directPart([]byte(lines), int64(len("first\n")))
+	var pages unix.Cachestat_t
+	if err := unix.Cachestat(uint(file.file.Fd()), &unix.CachestatRange{Len: uint64(from)}, &pages, 0); err != nil || !file.direct || from == to {
+		t.Skip("this kernel does not tell, or this file system gets no direct writes:", err)
+	}
+	if pages.Dirty+pages.Writeback > 0 {
+		t.Errorf("a power cut would leave zeros in %d pages before the direct write", pages.Dirty+pages.Writeback)
+	}
+}

@@ -63,7 +63,7 @@ type File struct {
 
 	mu      sync.Mutex // guards the next two against Sync
 	file    *os.File
-	syncErr error // from a file that was rotated away
+	syncErr error // that the next Sync would not see by itself
 }
 
 // Mark returns the place after the last batch. Resume needs it after a crash.
