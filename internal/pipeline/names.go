@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"forewarn/internal/pipeline/alert"
 	"forewarn/parser/stamp"
@@ -22,36 +24,67 @@ func (p *Pipeline) Learn(nid int, host string) {
 	p.inherit()
 }
 
-// merger is a node that has logged under its nid, as twin, before the two names were known for one.
+// merger is a node that has logged under another name, as twin, before the two names were known for one.
+// The twin is left empty, and is stored so, lest a restart merge what it had a second time.
 type merger struct{ node, twin *Node }
 
 // learn makes a nid another name of host, and joins their histories. inherit must follow, once the twin's lines have had their answers.
 func (p *Pipeline) learn(nid int, host string) {
-	known := len(p.nodes.mergers)
-	p.nodes.learn(nid, host)
-	for _, m := range p.nodes.mergers[known:] {
-		if p.model != nil {
-			m.node.history.Take(&m.twin.history, p.model.Shape())
+	node := p.nodes.number(nid, host)
+	if node == nil {
+		return
+	}
+	for _, name := range nidNames(nid) {
+		if twin := p.nodes.byName[name]; twin != nil && twin != node {
+			p.merge(node, twin)
 		}
 	}
 }
 
+// Rejoin follows the last Restore. It makes one node of those that were stored under several of its names,
+// as they are when a node map is new.
+func (p *Pipeline) Rejoin() {
+	var twins []*Node
+	for _, node := range p.nodes.byName {
+		if p.superseded(node) {
+			twins = append(twins, node)
+		}
+	}
+	slices.SortFunc(twins, func(a, b *Node) int { return cmp.Compare(a.Name, b.Name) })
+	for _, twin := range twins {
+		if node := p.nodes.spelled(twin.Name, true); node != nil {
+			p.merge(node, twin)
+		}
+	}
+	p.inherit()
+}
+
+// superseded reports whether a node's name has turned out to be another's.
+func (p *Pipeline) superseded(node *Node) bool {
+	return node.Location.Cabinet == "" && p.nodes.names.Resolve(node.Name) != node.Name
+}
+
+func (p *Pipeline) merge(node, twin *Node) {
+	r := p.nodes
+	r.machine.Merge(node.Name, &node.life, &twin.life)
+	if p.model != nil {
+		node.history.Take(&twin.history, p.model.Shape())
+	}
+	node.runsJobs, node.lines = node.runsJobs || twin.runsJobs, max(node.lines, twin.lines)
+	r.touch(node)
+	r.touch(twin)
+	r.mergers = append(r.mergers, merger{node, twin})
+}
+
 // inherit gives each merged node its twin's risk, troubles and open alerts. An alert keeps the name under which people were told of it.
+// A node holds one alert of a kind, so the twin keeps any second one until cancelSurplus.
 func (p *Pipeline) inherit() {
 	for _, m := range p.nodes.mergers {
 		node, twin := m.node, m.twin
 		if twin.predicted > node.predicted {
 			node.predicted, node.atRisk().outlook = twin.predicted, twin.outlook()
 		}
-		switch a, own := twin.imminent(), node.alertOf(alert.Imminent); {
-		case a == nil:
-		case own != nil && own.ID == a.ID: // it was restored under both names
-			twin.risk.alert = nil
-		case firing(own) == nil:
-			risk := node.atRisk()
-			risk.alert, risk.alertFeed, twin.risk.alert = a, twin.risk.alertFeed, nil
-			p.watcher.track(node, a)
-		}
+		p.inheritImminent(node, twin)
 		if twin.risk != nil {
 			for _, o := range twin.risk.outcomes {
 				node.atRisk().keep(o)
@@ -61,8 +94,25 @@ func (p *Pipeline) inherit() {
 		if twin.troubles != nil {
 			p.inheritTroubles(node, twin)
 		}
+		if twin.alerted() {
+			p.watcher.surplus = append(p.watcher.surplus, merger{node, twin})
+		}
 	}
 	p.nodes.mergers = nil
+}
+
+// inheritImminent leaves the node the alert that lasts longer.
+func (p *Pipeline) inheritImminent(node, twin *Node) {
+	switch a, own := twin.imminent(), node.alertOf(alert.Imminent); {
+	case a == nil:
+	case own != nil && own.ID == a.ID: // it was restored under both names
+		twin.risk.alert = nil
+	case firing(own) == nil || own.Deadline < a.Deadline:
+		ours, theirs := node.atRisk(), twin.risk
+		ours.alert, theirs.alert = a, own
+		ours.alertFeed, theirs.alertFeed = theirs.alertFeed, ours.alertFeed
+		p.watcher.track(node, a)
+	}
 }
 
 func (p *Pipeline) inheritTroubles(node, twin *Node) {
@@ -73,28 +123,30 @@ func (p *Pipeline) inheritTroubles(node, twin *Node) {
 	case firing(own.alert) == nil:
 		own.alert, own.alertFeed = a, theirs.alertFeed
 		p.watcher.track(node, a)
-	default: // a node holds one alert of a kind
-		p.watcher.surplus = append(p.watcher.surplus, openAlert{node, a})
+	default:
+		return
 	}
 	twin.troubles = nil
 }
 
-// cancelSurplus ends the declining alerts that mergers have left without a node. It is apart from inherit, which may run
+// cancelSurplus ends the alerts that mergers have left with twins. It is apart from inherit, which may run
 // when there is no output to put them in.
 func (w *watcher) cancelSurplus(at stamp.Time) {
-	for _, o := range w.surplus {
-		o.alert.Stopped = 0 // no stop is the reason
-		w.end(o.node, o.alert, alert.Cancelled, min(max(at, o.alert.Raised), o.alert.Deadline))
+	for _, m := range w.surplus {
+		for _, a := range m.twin.openAlerts() {
+			if a == nil {
+				continue
+			}
+			if kept := firing(m.node.alertOf(a.Kind)); kept != nil && a.Drained {
+				kept.Drained = true
+				w.nodes.touch(m.node)
+			}
+			a.Doubled = true
+			w.end(m.twin, a, alert.Cancelled, min(max(at, a.Raised), a.Deadline))
+		}
+		m.twin.troubles = nil
 	}
 	w.surplus = nil
-}
-
-// holder returns the node that has the open alerts that were raised under a name, or nil.
-func (p *Pipeline) holder(name string) *Node {
-	if node := p.nodes.byName[name]; node != nil && (node.imminent() != nil || firing(node.alertOf(alert.Declining)) != nil) {
-		return node
-	}
-	return p.nodes.byName[p.nodes.names.Resolve(name)]
 }
 
 // nidNames are a nid's spellings on an XC and on an EX.

@@ -104,6 +104,13 @@ func (n *Node) imminent() (open *alert.Alert) {
 	return open
 }
 
+// openAlerts has the node's open alert of each kind, or nil in its place.
+func (n *Node) openAlerts() [2]*alert.Alert {
+	return [...]*alert.Alert{n.imminent(), firing(n.alertOf(alert.Declining))}
+}
+
+func (n *Node) alerted() bool { return n.openAlerts() != [2]*alert.Alert{} }
+
 // feedOf returns the format of the line that raised one of the node's latest alerts.
 func (n *Node) feedOf(a *alert.Alert) parser.Format {
 	if a.Kind == alert.Declining {

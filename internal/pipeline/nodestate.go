@@ -181,13 +181,9 @@ func (p *Pipeline) restoreNode(in *varint.Reader, version byte) error {
 		return err
 	}
 	if stored.nid >= 0 {
-		p.nodes.learn(stored.nid, stored.name)
+		p.nodes.number(stored.nid, stored.name)
 	}
-	defer func() {
-		p.inherit()
-		p.watcher.surplus = nil // they were cancelled when the merger first happened
-	}()
-	node := p.nodes.spelled(stored.name, true)
+	node := p.nodes.named(stored.name) // and not what that name now stands for, whose parts it would overwrite
 	if node == nil {
 		return nil
 	}

@@ -70,6 +70,7 @@ func TestRestartsLoseAndRepeatNoAlert(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
+		p.Rejoin()
 		got = append(got, alertsOf(t, p, chunk, len(chunk))...)
 		if stored = append(stored, p.AppendChanges(nil)); i%7 == 0 {
 			stored = [][]byte{p.AppendState(nil)}

@@ -3,8 +3,6 @@ package pipeline
 import (
 	"math"
 	"slices"
-
-	"forewarn/internal/pipeline/alert"
 )
 
 // MaxNodes bounds the hosts that are followed. Past it, those that have logged least make room.
@@ -63,10 +61,8 @@ func (r *roster) makeRoom() {
 const topClaim = math.MaxUint8 + 1
 
 func (n *Node) claim() int {
-	for _, a := range [...]*alert.Alert{n.imminent(), n.alertOf(alert.Declining)} {
-		if a != nil && a.State == alert.Firing {
-			return topClaim
-		}
+	if n.alerted() {
+		return topClaim
 	}
 	return int(n.lines)
 }

@@ -148,26 +148,21 @@ func (r *roster) describe(name string) *Node {
 	return node
 }
 
-// learn makes a nid another name of host.
-func (r *roster) learn(nid int, host string) {
+// number makes a nid another name of host, and returns host's node if that is news.
+func (r *roster) number(nid int, host string) *Node {
 	if !r.names.Learn(nid, host) {
-		return
+		return nil
 	}
 	node := r.spelled(host, true)
 	if node == nil {
-		return
+		return nil
 	}
-	node.NID = nid
+	node.NID, r.ahead = nid, nil
 	r.touch(node)
 	for _, name := range nidNames(nid) {
 		r.bySpelled.Delete(r.key(name))
-		r.ahead = nil
-		if twin := r.byName[name]; twin != nil && twin != node {
-			r.machine.Merge(node.Name, &node.life, &twin.life)
-			r.touch(twin)
-			r.mergers = append(r.mergers, merger{node, twin})
-		}
 	}
+	return node
 }
 
 // touch marks a node as needing to be stored again.

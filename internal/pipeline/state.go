@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"forewarn/internal/base/varint"
@@ -19,7 +18,13 @@ const usualNodeBytes = 512
 
 // AppendState appends the state of every node.
 func (p *Pipeline) AppendState(buf []byte) []byte {
-	return p.appendState(buf, slices.AppendSeq(make([]*Node, 0, len(p.nodes.byName)), maps.Values(p.nodes.byName)), true)
+	nodes := make([]*Node, 0, len(p.nodes.byName))
+	for _, node := range p.nodes.byName {
+		if node.unsaved = 0; !p.superseded(node) || node.alerted() {
+			nodes = append(nodes, node)
+		}
+	}
+	return p.appendState(buf, nodes, true)
 }
 
 // AppendChanges appends what has changed since the last call of this or AppendState.
@@ -30,14 +35,6 @@ func (p *Pipeline) AppendChanges(buf []byte) []byte {
 func (p *Pipeline) appendState(buf []byte, nodes []*Node, whole bool) []byte {
 	buf = p.crowds().appendTo(append(buf, stateVersion), whole)
 	buf = p.twins.appendTo(varint.AppendText(buf, p.nodes.machine.Append(nil, whole)), whole)
-	nodes = slices.DeleteFunc(nodes, func(node *Node) bool {
-		// A nid that has turned out to be another node's name would overwrite that node at the restore.
-		hidden := !node.component && !p.shown(node)
-		if hidden {
-			node.unsaved = 0
-		}
-		return hidden
-	})
 	buf = binary.AppendVarint(buf, int64(len(nodes)))
 	const sampled = 1 << 10
 	start := len(buf)
@@ -51,7 +48,7 @@ func (p *Pipeline) appendState(buf []byte, nodes []*Node, whole bool) []byte {
 	return buf
 }
 
-// Restore takes up what AppendState wrote, and then what each later AppendChanges wrote, in order.
+// Restore takes up what AppendState wrote, and then what each later AppendChanges wrote, in order. Rejoin must follow the last.
 func (p *Pipeline) Restore(data []byte) error {
 	if len(data) == 0 {
 		return nil

@@ -67,7 +67,7 @@ func (t *troubles) forget(before stamp.Time) *troubles {
 func (p *Pipeline) ExportTroubles() map[string][]byte {
 	all := map[string][]byte{}
 	for name, node := range p.nodes.byName {
-		if node.troubles != nil {
+		if node.troubles != nil && !p.superseded(node) {
 			all[name] = node.troubles.appendTo(nil, true)
 		}
 	}

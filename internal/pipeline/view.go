@@ -72,15 +72,11 @@ func (p *Pipeline) Detail(host string, now stamp.Time) *NodeDetail {
 		names := nidNames(node.NID)
 		detail.Names = append(detail.Names, names[:]...)
 	}
-	for _, name := range slices.Backward(detail.Names) { // its own alerts go before a twin's
-		if holder := p.nodes.byName[name]; holder != nil {
-			if a := holder.imminent(); a != nil {
-				detail.Alert = new(*a)
-			}
-			if a := firing(holder.alertOf(alert.Declining)); a != nil {
-				detail.DecliningAlert = new(*a)
-			}
-		}
+	if a := node.imminent(); a != nil {
+		detail.Alert = new(*a)
+	}
+	if a := firing(node.alertOf(alert.Declining)); a != nil {
+		detail.DecliningAlert = new(*a)
 	}
 	if view, ok := p.declining(node, now); ok {
 		detail.Decline = &view
@@ -127,9 +123,7 @@ func (all *feeds) firing() (alerts []alert.Alert) {
 }
 
 // shown leaves out blades, routers and the like, and a nid that has since turned out to be another node's name.
-func (p *Pipeline) shown(node *Node) bool {
-	return !node.component && (node.Location.Cabinet != "" || p.nodes.names.Resolve(node.Name) == node.Name)
-}
+func (p *Pipeline) shown(node *Node) bool { return !node.component && !p.superseded(node) }
 
 func (p *Pipeline) view(node *Node, now stamp.Time) NodeView {
 	view := NodeView{Name: node.Name, Condition: node.life.Condition(now)}

@@ -23,9 +23,9 @@ type watcher struct {
 	nodes *roster
 	*Options
 	out              *Output
-	feeds, slowFeeds feeds       // of imminent and of declining alerts
-	surplus          []openAlert // declining alerts of nids whose cnames proved to have their own
-	now              stamp.Time  // of the line that is being followed
+	feeds, slowFeeds feeds      // of imminent and of declining alerts
+	surplus          []merger   // whose twins still hold an open alert
+	now              stamp.Time // of the line that is being followed
 }
 
 // feeds lets each format keep its own time, because console and messages are read apart and one may be far ahead.
@@ -265,12 +265,12 @@ func (p *Pipeline) Lapse(format parser.Format, silence time.Duration) *Output {
 
 // Intervene records that a node was drained. That holds for each of its open alerts.
 func (p *Pipeline) Intervene(name string) {
-	node := p.holder(name)
+	node := p.nodes.byName[p.nodes.names.Resolve(name)]
 	if node == nil {
 		return
 	}
-	for _, a := range [...]*alert.Alert{node.imminent(), node.alertOf(alert.Declining)} {
-		if a != nil && a.State == alert.Firing && !a.Drained {
+	for _, a := range node.openAlerts() {
+		if a != nil && !a.Drained {
 			a.Drained = true
 			p.nodes.touch(node)
 		}
@@ -294,7 +294,7 @@ func (w *watcher) end(node *Node, a *alert.Alert, state alert.State, at stamp.Ti
 	w.nodes.touch(node)
 	w.out.report(a)
 	a.Evidence = nil // it is most of an alert's size
-	if state != alert.Confirmed {
+	if state != alert.Confirmed && !a.Doubled {
 		node.atRisk().keep(outcome{*a, w.now})
 	}
 }

@@ -57,6 +57,7 @@ func (s *Service) adopt(cfg *config.Config, next *enricher) error {
 	if err := next.pipeline.Restore(s.enricher.pipeline.AppendState(nil)); err != nil {
 		return err
 	}
+	next.pipeline.Rejoin()
 	return s.reopenDelivery(cfg, next)
 }
 

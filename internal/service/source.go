@@ -24,6 +24,7 @@ type Pipeline interface {
 	AppendChanges(buf []byte) []byte
 	AppendState(buf []byte) []byte
 	Restore(data []byte) error
+	Rejoin()
 	Reset() error
 
 	Nodes() (followed int, refused uint64)

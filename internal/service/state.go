@@ -14,13 +14,13 @@ func (s *Service) recoverState() *repeats.Memory {
 	recovered := new(repeats.Memory)
 	var damage error
 	err := s.delivery.Recover(func(state []byte) error {
-		// Each state holds whole nodes, so those after a damaged one are still good.
+		// A part of a node replaces what was stored of it before, so the states after a damaged one are still good.
 		if err := guard.Func(func() error { return s.restore(recovered, state) })(); err != nil {
 			damage = err
 		}
 		return nil
 	})
-	for _, err := range []error{err, damage} {
+	for _, err := range []error{err, damage, panicOf(s.enricher.pipeline.Rejoin)} {
 		if err != nil {
 			s.stats.StateErrors++
 			s.log.Error("cannot use part of the stored state, so some node history and open alerts are forgotten; logs still flow",

@@ -46,6 +46,7 @@ func (s *Set) SendScouts() error {
 			if err := scout.pipeline.Restore(p.pipeline.AppendState(nil)); err != nil {
 				return err
 			}
+			scout.pipeline.Rejoin()
 		}
 		p.scout = scout
 		s.scoutChanges++

@@ -60,6 +60,9 @@ type Alert struct {
 	// Rebooted is when the node booted with no shutdown. The alert then waits a while for word that it had crashed.
 	Rebooted stamp.Time `json:",omitempty"`
 
+	// Doubled says that it was ended because its node proved to have another alert of the kind, under a second name.
+	Doubled bool `json:",omitempty"`
+
 	// Only a declining alert has these.
 	Within time.Duration `json:",omitempty"` // the whole days that hold nearly all of its risk
 	Cause  Cause         `json:",omitzero"`

@@ -26,9 +26,6 @@ func LeadClassInDays(leadSeconds float32) string {
 }
 
 func (a *Alert) decliningSentence() string {
-	if a.State == Cancelled && a.Stopped == 0 {
-		return fmt.Sprintf("Node %s has the same alert under its other name, and that one stays open.", a.Node)
-	}
 	if a.State == Cancelled {
 		return fmt.Sprintf("Node %s was shut down or rebooted %s after the alert, and its trouble has not come back.", a.Node, roughly(a.Stopped.Sub(a.Raised)))
 	}

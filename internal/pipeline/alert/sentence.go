@@ -12,6 +12,9 @@ import (
 
 // Sentence says the alert in words.
 func (a *Alert) Sentence() string {
+	if a.Doubled {
+		return fmt.Sprintf("Node %s has the same alert under its other name, and that one stays open.", a.Node)
+	}
 	if a.Kind == Declining && (a.State == Firing || a.State == Cancelled) {
 		return a.decliningSentence()
 	}
