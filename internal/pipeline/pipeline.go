@@ -113,8 +113,8 @@ func (p *Pipeline) Process(records []parser.Record) (*Output, error) {
 	return out, failure
 }
 
-// stride is how many records go through the first pass before the second: few enough to stay in cache, and enough to fill batches.
-const stride = 4096
+// stride is how many records go through the first pass before the second: few enough for a core's own cache, and enough to fill batches.
+const stride = 1024
 
 // observe is the first pass: it updates lives and history, and queues what the network must see.
 func (p *Pipeline) observe(index int, record *parser.Record, node *Node, event *Event) {
