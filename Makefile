@@ -82,7 +82,7 @@ test: export TZ := UTC
 test: export PGO := off
 test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_DEBIAN)
 	$(TEST) $(WITH_TENSORFLOW) $(filter-out $(RACED),$(shell go list $(WITH_TENSORFLOW) ./...))
-	$(TEST) -race $(RACED)
+	$(TEST) $(WITH_TENSORFLOW) -race $(RACED)
 
 # A million lines through 50 faults, three times. It needs FLUENT_BIT; SEED chooses other faults.
 faults: .deps/opensearch/.installed

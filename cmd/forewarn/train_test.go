@@ -5,11 +5,13 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"forewarn/internal/eval/backtest"
 	"forewarn/model"
 )
 
@@ -20,21 +22,37 @@ func simulatedSite(t *testing.T, flags ...string) (logs string) {
 	return filepath.Join(dir, "logs")
 }
 
-func trained(t *testing.T, logs string, flags ...string) (*model.Model, string) {
+func trained(t *testing.T, logs string, flags ...string) (m *model.Model, dir, printed string) {
 	t.Helper()
-	dir := filepath.Join(t.TempDir(), "model")
-	outputOf(t, "", append([]string{"train", logs, "--out", dir}, flags...)...)
+	dir = filepath.Join(t.TempDir(), "model")
+	printed, _ = outputOf(t, "", append([]string{"train", logs, "--out", dir}, flags...)...)
 	m, err := model.Load(dir, "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return m, dir
+	return m, dir, printed
+}
+
+func expectFigures(t *testing.T, m *model.Model, printed string) {
+	var stored backtest.Summary
+	if err := json.Unmarshal(m.Training.Metrics, &stored); err != nil {
+		t.Fatal(err)
+	}
+	if stored.True == 0 || stored.Keywords.Failures != stored.Failures || stored.Keywords.False <= stored.False {
+		t.Errorf("stored %s", m.Training.Metrics)
+	}
+	for _, want := range []string{fmt.Sprintf("caught %d of %d failures", stored.True, stored.Failures), fmt.Sprintf("%.2f\n", m.Threshold), "KEYWORDS"} {
+		if !strings.Contains(printed, want) {
+			t.Errorf("no %q in\n%s", want, printed)
+		}
+	}
 }
 
 func TestATrainedModelPredictsOtherDaysAndIsRepeatable(t *testing.T) {
 	logs := simulatedSite(t, "--days", "5", "--failures", "80")
-	m, dir := trained(t, logs)
-	if again, _ := trained(t, logs, "--jobs", "1"); again.ID != m.ID {
+	m, dir, printed := trained(t, logs)
+	t.Run("it prints and stores its held-out figures", func(t *testing.T) { expectFigures(t, m, printed) })
+	if again, _, _ := trained(t, logs, "--jobs", "1"); again.ID != m.ID {
 		t.Errorf("one core trained %s, and all cores %s", again.ID, m.ID)
 	}
 	if m.Silent != "" || len(m.Chains) < 5 {
@@ -53,7 +71,7 @@ func TestATrainedModelPredictsOtherDaysAndIsRepeatable(t *testing.T) {
 
 func TestAModelOfTooFewFailuresEnrichesButRaisesNoAlert(t *testing.T) {
 	logs := simulatedSite(t, "--days", "0.3", "--failures", "20")
-	m, dir := trained(t, logs)
+	m, dir, _ := trained(t, logs)
 	stdout, stderr := outputOf(t, "", "replay", logs, "--model", dir, "--only", "at-risk")
 	if !strings.Contains(m.Silent, "held-out") || !strings.Contains(stderr, m.Silent) {
 		t.Errorf("silent %q, and replay said %q", m.Silent, stderr)

@@ -14,8 +14,8 @@ func TestLearningKeepsASitesDecliningPartButNotTheStarters(t *testing.T) {
 	t.Parallel()
 	starter, err := model.Load("", "")
 	must(t, err)
-	machine := testenv.NewMachine()
-	folder := trained(t, model.Hazard, machine.Failures(44, testenv.PumpChain)).Folder
+	site, machine := knowingPumps(t, model.Hazard)
+	folder := site.Folder
 	folder.Declines = starter.Declines
 	folder.Graph, err = savedmodel.Graft(folder.Graph, starter.Graph, model.DeclineSignature)
 	must(t, err)

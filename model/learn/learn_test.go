@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -35,7 +36,7 @@ func parsed(t *testing.T, lines []string) []parser.Record {
 	return records
 }
 
-func trained(t *testing.T, arch model.Arch, lines []string) *model.Model {
+func trained(t *testing.T, arch model.Arch, lines []string) *model.Folder {
 	records, corpus := parsed(t, lines), train.NewCorpus(life.Horizon, new(operators.Ledger))
 	pipe, err := pipeline.New(pipeline.Options{})
 	must(t, err)
@@ -47,9 +48,27 @@ func trained(t *testing.T, arch model.Arch, lines []string) *model.Model {
 		From: records[0].Time, To: records[len(records)-1].Time, Progress: func(float64) {},
 	})
 	must(t, err)
-	m, err := result.Folder.Load("")
+	return result.Folder
+}
+
+// pumpFolders holds what each architecture makes of the same 44 failures, since training takes most of these tests' time.
+var pumpFolders = map[model.Arch]*struct {
+	sync.Mutex
+	folder *model.Folder
+}{model.Hazard: {}, model.Desh: {}, model.TimeMachine: {}}
+
+// knowingPumps returns a model of a new machine's first failures, and that machine.
+func knowingPumps(t *testing.T, arch model.Arch) (*model.Model, *testenv.Machine) {
+	machine, kept := testenv.NewMachine(), pumpFolders[arch]
+	lines := machine.Failures(44, testenv.PumpChain)
+	kept.Lock()
+	defer kept.Unlock()
+	if kept.folder == nil {
+		kept.folder = trained(t, arch, lines)
+	}
+	m, err := kept.folder.Load("")
 	must(t, err)
-	return m
+	return m, machine
 }
 
 // outcome is what a replay with learning gave.
@@ -94,8 +113,7 @@ func TestEachArchitectureLearnsANewChainAndKeepsTheOld(t *testing.T) {
 	for _, arch := range []model.Arch{model.Hazard, model.Desh, model.TimeMachine} {
 		t.Run(string(arch), func(t *testing.T) {
 			t.Parallel()
-			machine := testenv.NewMachine()
-			parent := trained(t, arch, machine.Failures(44, testenv.PumpChain))
+			parent, machine := knowingPumps(t, arch)
 			// The old chain stays away until the new one is learned, so only the memory can keep it.
 			lines := slices.Concat(machine.Failures(36, testenv.RingChain), machine.Failures(4, testenv.PumpChain))
 			o := replayed(t, parent, lines, 1000, nil)

@@ -23,8 +23,7 @@ func rollingOutage(machine *testenv.Machine, nodes int) (lines []string) {
 
 func TestWhatPassesGetsNoModelPromoted(t *testing.T) {
 	t.Parallel()
-	machine := testenv.NewMachine()
-	own := trained(t, model.Hazard, machine.Failures(44, testenv.PumpChain))
+	own, machine := knowingPumps(t, model.Hazard)
 	starter, err := model.Load("", "")
 	must(t, err)
 	wantNone := func(what string, m *model.Model, parts ...[]string) {
