@@ -115,7 +115,7 @@ func (c *Catalog) add(text []byte) error {
 }
 
 func decode(text []byte) (*file, error) {
-	const shape = `a catalog is "rules:" and a list of rules with the keys match, phrases, role, label, class, operator, unusable, delay, quotes, system_disk, from, facilities, hosts and codes, and may have "parts:" with the keys match, kind, what, part, address, unit, bytes and count; put patterns in quotes, and indent with spaces, not tabs`
+	const shape = `a catalog is "rules:" and a list of rules with the keys match, phrases, role, label, class, operator, unusable, delay, quotes, from, facilities, hosts and codes, and may have "parts:" with the keys match, kind, what, part, address, unit, bytes and count; put patterns in quotes, and indent with spaces, not tabs`
 	var all file
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)

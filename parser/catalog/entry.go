@@ -33,8 +33,6 @@ type entry struct {
 	Delay    string `yaml:"delay,omitempty"`
 	Quotes   bool   `yaml:"quotes,omitempty"`
 
-	SystemDisk bool `yaml:"system_disk,omitempty"`
-
 	From       list[string] `yaml:"from,omitempty"`
 	Facilities list[string] `yaml:"facilities,omitempty"`
 	Hosts      list[string] `yaml:"hosts,omitempty"`
@@ -116,7 +114,7 @@ func (e entry) compile() ([]*pattern, error) {
 		for _, source := range spellings {
 			p, err := compile(source)
 			if err == nil {
-				p.from, p.codes, p.quotes, p.systemDisk = from, e.Codes, e.Quotes, e.SystemDisk
+				p.from, p.codes, p.quotes = from, e.Codes, e.Quotes
 				p.exact.tags, p.shape.tags = from.tags, skeletons(from.tags)
 				err = p.assign(rule)
 			}

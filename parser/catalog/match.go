@@ -92,7 +92,7 @@ func (c *Catalog) Candidates(skeleton string) Candidates {
 
 // GoByVoice reports whether Match gives one answer for all the skeleton's messages from speakers who sound alike.
 func (c Candidates) GoByVoice() bool {
-	return !slices.ContainsFunc(c, func(p *pattern) bool { return p.numeric || p.systemDisk || p.from.hosts != nil })
+	return !slices.ContainsFunc(c, func(p *pattern) bool { return p.numeric || p.from.hosts != nil })
 }
 
 // Match is the catalog's answer for one message. It is comparable.
@@ -109,9 +109,6 @@ func (c Candidates) Match(message string, who *Speaker) Match {
 	var m Match
 	user := who.User
 	for _, p := range c {
-		if p.systemDisk && volume.MatchString(message) {
-			continue
-		}
 		var code string
 		if p.numeric {
 			var got captures

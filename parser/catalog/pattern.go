@@ -48,8 +48,6 @@ type pattern struct {
 	from     speakers
 	codes    []string // if any, the only values of {code} that match
 	quotes   bool     // the message holds text that anyone may have chosen, so no later rule is tried
-
-	systemDisk bool // it passes over a volume. Unlike numeric, this leaves the phrase as it is.
 }
 
 func compile(text string) (*pattern, error) {

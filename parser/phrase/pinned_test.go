@@ -40,14 +40,3 @@ func TestBuiltInIDsArePinned(t *testing.T) {
 		}
 	}
 }
-
-func TestADeviceChangesTheMeaningButNotThePhrase(t *testing.T) {
-	rules, err := catalog.Load()
-	testenv.Must(t, err)
-	table := phrase.NewTable(rules)
-	system := table.Lookup("XFS (dm-0): Log I/O Error Detected.  Shutting down filesystem")
-	volume := table.Lookup("XFS (dm-7): Log I/O Error Detected.  Shutting down filesystem")
-	if !system.Rule.Unusable || volume.Rule.Role != catalog.None || system.ID != volume.ID || !system.Masked {
-		t.Errorf("got %q with %+v, and %q with %+v", system.Template, system.Rule, volume.Template, volume.Rule)
-	}
-}

@@ -1,5 +1,22 @@
 # File systems.
 rules:
+  # A job's image or volume is not the node's own file system.
+  - from: kernel
+    class: filesystem
+    label: error
+    match:
+      - "^XFS (loop*): *Shutting down"
+      - "^XFS (loop*): *shut down"
+      - "^XFS (nbd*): *Shutting down"
+      - "^XFS (nbd*): *shut down"
+      - "^XFS (rbd*): *Shutting down"
+      - "^XFS (rbd*): *shut down"
+      - "^EXT#-fs (loop*): Remounting filesystem read-only"
+      - "^EXT#-fs (nbd*): Remounting filesystem read-only"
+      - "^EXT#-fs (rbd*): Remounting filesystem read-only"
+      - "^BTRFS info (device loop*): forced readonly"
+      - "^BTRFS info (device nbd*): forced readonly"
+      - "^BTRFS info (device rbd*): forced readonly"
   # A Cray XC node goes on to panic, and its console shows that.
   - from: kernel
     hosts: "c*-*c*s*n*"
@@ -10,20 +27,14 @@ rules:
   - from: kernel
     class: filesystem
     match: "^XFS (*detected at xfs_fs_goingdown"
-  # A node outlives a job's image, a container's volume or a scratch disk, so those are only errors, below.
   - from: kernel
     class: filesystem
     unusable: true
-    system_disk: true
     match:
       - "^XFS (*): *Shutting down filesystem"
       - "^XFS (*): Filesystem has been shut down"
       - "^EXT#-fs (*): Remounting filesystem read-only"
       - "^BTRFS info (device *): forced readonly"
-  - from: kernel
-    class: filesystem
-    unusable: true
-    match:
       - "^PANIC at *.c:#:{word}()"
       - "^PANIC: zfs: "
       - "Pool * has encountered an uncorrectable I/O failure and has been suspended"
