@@ -44,6 +44,7 @@ const jvmOptions = `-Xms512m
 -javaagent:agent/opensearch-agent.jar
 `
 
+// The breaker would count the garbage that this collector leaves until the heap is full.
 const serverSettings = `discovery.type: single-node
 network.host: 127.0.0.1
 http.port: %d
@@ -52,6 +53,7 @@ node.attr.zone: a
 path.data: %[2]s/data
 path.logs: %[2]s/logs
 cluster.routing.allocation.disk.threshold_enabled: false
+indices.breaker.total.use_real_memory: false
 `
 
 // server is the test binary's one OpenSearch.
