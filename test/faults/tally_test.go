@@ -15,7 +15,7 @@ type document struct {
 	Time     time.Time `json:"@timestamp"`
 	Host     struct{ Name string }
 	Forewarn struct {
-		Alert struct{ ID, State string }
+		Alert struct{ ID, State, Corrects string }
 	}
 }
 
@@ -75,24 +75,29 @@ func (c *tally) expectEachOnce(t *testing.T, sink string) {
 		t.Errorf("%s repeats %d lines, from %d to %d", sink, len(repeated), repeated[0], repeated[len(repeated)-1])
 	}
 
-	fired, ended := map[string]document{}, map[string]time.Time{}
+	fired, ended := map[string]document{}, map[string]document{}
 	for _, d := range c.alerts {
 		id, again := d.Forewarn.Alert.ID, false
 		if d.fires() {
 			_, again = fired[id]
 			fired[id] = d
 		} else {
-			_, again = ended[id]
-			ended[id] = d.Time
+			// A file that lags may correct an end. An index returns the two in either order.
+			other, over := ended[id]
+			corrected := other.Forewarn.Alert.Corrects == d.Forewarn.Alert.State
+			again = over && !corrected && d.Forewarn.Alert.Corrects != other.Forewarn.Alert.State
+			if !corrected {
+				ended[id] = d
+			}
 		}
 		if again {
 			t.Errorf("in %s, an alert fires or ends twice: %+v", sink, d)
 		}
 	}
 	for id, first := range fired {
-		end, over := ended[id]
-		if !over {
-			end = first.Time.Add(horizon)
+		end := first.Time.Add(horizon)
+		if last, over := ended[id]; over {
+			end = last.Time
 		}
 		if i := slices.IndexFunc(c.alerts, func(d document) bool {
 			return d.fires() && d.Host == first.Host && d.Time.After(first.Time) && d.Time.Before(end)
