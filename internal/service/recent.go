@@ -22,7 +22,7 @@ func (s *Service) recoverRecent() {
 func (s *Service) keepRecent(out *pipeline.Output) {
 	if h, found := scoreboard.HappeningsOf(out); found {
 		if err := s.journal.Add(h, &s.board); err != nil {
-			s.reminders.Error("cannot save the latest alerts and failures, so the status page will lack them after a restart", "error", err)
+			s.reminders.Error("cannot save the latest alerts and failures, so the status page may lack them after a restart", "error", err)
 		}
 	}
 }

@@ -25,7 +25,8 @@ const (
 type Journal struct {
 	Path string
 
-	size, whole int // now, and when it was last written whole
+	size, whole int  // now, and when it was last written whole
+	lacking     bool // a write has failed since
 }
 
 // Load gives the board all that can be read. A file of another format is set aside, since it may be a later release's.
@@ -57,8 +58,17 @@ func (j *Journal) Load(b *Board) error {
 	return nil
 }
 
-// Add stores happenings that the board has just observed.
+// Add stores happenings that the board has just observed, and any that an earlier call could not.
 func (j *Journal) Add(h Happenings, b *Board) error {
+	err := j.add(h, b)
+	if err == nil && j.lacking {
+		err = j.rewrite(b)
+	}
+	j.lacking = err != nil
+	return err
+}
+
+func (j *Journal) add(h Happenings, b *Board) error {
 	if len(h.Corrections) > remembered { // most are of failures that are forgotten
 		return j.rewrite(b)
 	}
@@ -75,7 +85,7 @@ func (j *Journal) Add(h Happenings, b *Board) error {
 	} else if err != nil {
 		return err
 	}
-	_, err = file.Write(line)
+	_, err = disk.Append(file, line)
 	return errors.Join(err, file.Close())
 }
 
