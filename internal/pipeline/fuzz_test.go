@@ -19,6 +19,7 @@ func FuzzNodeState(f *testing.F) {
 			if p.Restore(state) != nil {
 				return
 			}
+			p.Rejoin()
 			_, _ = p.Process(records)
 			p.Notable(records[0].Time)
 			stored := p.AppendState(nil)
