@@ -48,7 +48,8 @@ func example() Backtest {
 		found.Warnings[eval.MomentOf(failure)] = survey.Warning{Lead: time.Minute}
 		episodes = append(episodes, eval.Episode{Steps: step(failure.Time.Add(-time.Duration(30+90*i)*time.Second), risk), Failure: &eval.Failure{Failure: failure}, Weight: 1})
 	}
-	return estimated(backtest.HeldOut(m, found, eval.Period{{From: found.From, To: found.To}}, episodes, nil), m)
+	period := eval.Period{{From: found.From, To: found.To}}
+	return estimated(backtest.HeldOut(m, found, eval.Judged{Period: period, Days: period.Days()}, episodes, nil), m)
 }
 
 func estimated(s *backtest.Summary, m *model.Manifest) Backtest {
