@@ -78,7 +78,7 @@ func TestOnlyAnAlertThatLeavesTimeForACheckpointSavesWork(t *testing.T) {
 
 func TestAPageWithNothingToShowSaysSo(t *testing.T) {
 	m := &model.Manifest{HorizonSeconds: 1800, Threshold: 0.5, Silent: "too few failures"}
-	page := render(t, estimated(backtest.HeldOut(m, survey.Findings{}, nil, nil, nil), m))
+	page := render(t, estimated(backtest.HeldOut(m, survey.Findings{}, eval.Judged{}, nil, nil), m))
 	for _, want := range []string{"This model is silent", "Too few failures.", "no curve to draw", "No chain"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
