@@ -98,13 +98,13 @@ bench: $(INSTALL_TENSORFLOW)
 	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 4h ./test/bench
 	TF_ENABLE_ONEDNN_OPTS=0 go test $(WITH_TENSORFLOW) -p 1 -run '^$$' -bench '$(or $(BENCH),.)' ./model/arch ./agent/...
 
-# The linter's second run reads the files that the tag hides. Collecting less garbage saves it a quarter of its time.
+# The linter's second run reads the files that the tag hides. It collects garbage less often, for speed.
 LINT = GOGC=300 .deps/lint/bin/golangci-lint run --allow-serial-runners
 lint: $(INSTALL_TENSORFLOW) .deps/lint/.installed
 	go vet ./...
 	go vet -tags tensorflow ./...
 	$(LINT) --build-tags tensorflow ./...
-	$(LINT) $(dir $(shell grep -rl --include='*.go' '^//go:build !tensorflow' ./*/))
+	$(LINT) $(sort $(dir $(shell grep -rl --include='*.go' '^//go:build !tensorflow' ./*/)))
 
 # The embedded starter model. Its threshold is given, because simulated chains are too clean to choose one for real logs.
 starter: bin/forewarn-tf
