@@ -87,11 +87,24 @@ func openTab(t *testing.T, browser *rod.Browser, url string) tab {
 }
 
 // find waits for an element.
-func (p tab) find(selector string) *rod.Element {
+// acrossPages waits again when the browser leaves the page that was being watched, as signing in makes it do.
+func (p tab) acrossPages(wait func() error) error {
+	for tries := 0; ; tries++ {
+		if err := wait(); err == nil || tries == 50 || p.GetContext().Err() != nil {
+			return err
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+func (p tab) find(selector string) (element *rod.Element) {
 	p.t.Helper()
-	element, err := p.Element(selector)
+	err := p.acrossPages(func() (err error) {
+		element, err = p.Element(selector)
+		return err
+	})
 	if err != nil {
-		p.t.Fatalf("found no %s in:\n%s", selector, p.eval("document.body.innerText"))
+		p.t.Fatalf("found no %s (%v) in:\n%s", selector, err, p.eval("document.body.innerText"))
 	}
 	return element
 }
@@ -106,7 +119,8 @@ func (p tab) eval(expression string) string {
 // expect waits until an element's text holds what is wanted.
 func (p tab) expect(selector, want string) {
 	p.t.Helper()
-	if p.Wait(rod.Eval("(selector, want) => document.querySelector(selector)?.textContent.includes(want) ?? false", selector, want)) != nil {
+	says := rod.Eval("(selector, want) => document.querySelector(selector)?.textContent.includes(want) ?? false", selector, want)
+	if p.acrossPages(func() error { return p.Wait(says) }) != nil {
 		p.t.Fatalf("%s does not say %q in:\n%s", selector, want, p.eval("document.body.innerText"))
 	}
 }
