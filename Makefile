@@ -99,7 +99,8 @@ bench: $(INSTALL_TENSORFLOW)
 	TF_ENABLE_ONEDNN_OPTS=0 go test $(WITH_TENSORFLOW) -p 1 -run '^$$' -bench '$(or $(BENCH),.)' ./model/arch ./agent/...
 
 # The linter's second run reads the files that the tag hides. It collects garbage less often, for speed.
-LINT = GOGC=300 .deps/lint/bin/golangci-lint run --allow-serial-runners
+# Its cached findings hold the paths of the checkout that they were made in, so each checkout has its own cache.
+LINT = GOGC=300 GOLANGCI_LINT_CACHE=$(CURDIR)/bin/lint-cache .deps/lint/bin/golangci-lint run --allow-serial-runners
 lint: $(INSTALL_TENSORFLOW) .deps/lint/.installed
 	go vet ./...
 	go vet -tags tensorflow ./...
