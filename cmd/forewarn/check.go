@@ -185,7 +185,7 @@ func (c *checklist) checkRemovedSinks(stateDir string, sinks []string) {
 	backlogs := deliver.Abandoned(stateDir, sinks)
 	for _, name := range slices.Sorted(maps.Keys(backlogs)) {
 		c.print(fluentbit.Warning, fmt.Sprintf("sink %s is no longer listed, so a start or reload makes dead letters of the %v that waits for it, "+
-			"and drops what would fill over half of dead_letter_size: to keep it all, list the sink again, or add another in the same step", name, backlogs[name]))
+			"in removed-sinks/ in state_dir: to deliver it instead, list the sink again, or add another in the same step", name, backlogs[name]))
 	}
 }
 

@@ -17,6 +17,7 @@ func resendCommand() *cobra.Command {
 		Use:   "resend --config FILE",
 		Short: "Send again the records that an output rejected",
 		Long: "Send the records that an output (a sink) rejected to it again, and keep those that it still rejects in dead-letters.jsonl.\n" +
+			"What was waiting for a removed sink, in removed-sinks/, is sent too.\n" +
 			"The plugin or agent may keep running.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

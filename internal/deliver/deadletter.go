@@ -22,8 +22,6 @@ const (
 	lockRetry    = 50 * time.Millisecond
 )
 
-var errLettersFull = errors.New("reached its dead_letter_size")
-
 // deadLetters is the file of rejected documents, one JSON object a line. A lock shares it with "forewarn resend".
 type deadLetters struct {
 	path             string
@@ -101,7 +99,7 @@ func (d *deadLetters) add(ctx context.Context, lines []byte) error {
 		return err
 	}
 	if _, err = to.Events.Send(ctx, &document.Batch{JSON: lines}); errors.Is(err, file.ErrMaxSize) {
-		err = fmt.Errorf(`%q has %w of %v: run "forewarn resend", or move the file away`, d.path, errLettersFull, d.maxSize)
+		err = fmt.Errorf(`%q has reached its dead_letter_size of %v: run "forewarn resend", or move the file away`, d.path, d.maxSize)
 	}
 	return errors.Join(err, to.Close())
 }

@@ -49,6 +49,7 @@ type Delivery struct {
 	log      *slog.Logger
 	refusals *trouble
 	badInput *deadLetters
+	rescuer  *rescuer
 
 	drain, abort      context.CancelFunc
 	running           sync.WaitGroup
@@ -80,7 +81,7 @@ func Open(stateDir string, s Settings, log *slog.Logger, notices NoticeReader) (
 
 func open(stateDir string, s Settings, destinations []sink.Destination, notices NoticeReader, log *slog.Logger) (*Delivery, error) {
 	letters := newDeadLetters(stateDir, s)
-	options := spool.Options{MaxSize: s.SpoolSize, MinFree: s.MinFree, Rescue: letters.rescuer(), Log: log}
+	options := spool.Options{MaxSize: s.SpoolSize, MinFree: s.MinFree, Log: log}
 	for _, destination := range destinations {
 		options.Consumers = append(options.Consumers, destination.Name)
 	}
@@ -95,7 +96,7 @@ func open(stateDir string, s Settings, destinations []sink.Destination, notices 
 	d.refusals = newTrouble(log, "refusing new logs, so no sink gets events; senders must hold them", "taking logs again")
 	d.draining, d.drain = context.WithCancel(context.Background())
 	d.aborted, d.abort = context.WithCancel(context.Background())
-	logRemoved(log, store.Removed(), letters.path)
+	d.rescuer = &rescuer{store, stateDir, s, newTrouble(log, "cannot make dead letters for a removed sink; its documents wait in the spool", "")}
 	d.badInput = &deadLetters{filepath.Join(stateDir, "bad-messages.jsonl"), s.DeadLetterSize, s.MinFree}
 	for i, destination := range destinations {
 		c := newConsumer(d.draining, store, store.Cursors()[i], log.With("sink", destination.Name))
@@ -115,6 +116,7 @@ func (d *Delivery) Start() {
 	}
 	d.running.Go(d.notices)
 	d.running.Go(d.watchForRoom)
+	d.running.Go(func() { d.rescuer.run(d.draining) })
 }
 
 // watchForRoom ends a refusal without waiting for logs, which a failing readiness probe keeps away.

@@ -4,55 +4,96 @@ import (
 	"bytes"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"forewarn/internal/base/disk"
+	"forewarn/internal/deliver/spool"
+	"forewarn/test/testenv"
 )
 
-// removeSink leaves commits waiting for two file sinks, and opens the folder again without the second.
-func removeSink(t *testing.T, letterSize disk.Size, commits, events int) (dir string, before Settings, stats Stats, logged string) {
+const moreThanAnyDisk = disk.GiB << 30
+
+// removeSink leaves commits waiting for the second of two file sinks, and returns the settings with it and without.
+func removeSink(t *testing.T, commits, events int) (dir string, before, after Settings) {
 	dir = t.TempDir()
-	before = Settings{Sinks: []Sink{fileSink(filepath.Join(dir, "kept")), fileSink(filepath.Join(dir, "removed"))}, DeadLetterSize: letterSize, MinFree: 1}
+	before = Settings{
+		Sinks:     []Sink{fileSink(filepath.Join(dir, "kept")), fileSink(filepath.Join(dir, "removed"))},
+		SpoolSize: 64 * disk.MiB, DeadLetterSize: 1 << 10, MinFree: 1,
+	}
 	d, err := Open(dir, before, logger(t), nil)
 	check(t, err)
 	for n := 1; n <= commits; n++ {
 		check(t, d.Append(numbered(n, events)))
+		check(t, d.Checkpoint(nil)) // which ends the segment
+	}
+	d.running.Go(func() { d.routes[0].run(d.aborted) })
+	check(t, d.Close(t.Context()))
+	after = before
+	after.Sinks = before.Sinks[:1]
+	return dir, before, after
+}
+
+// runUntil appends some commits, and stops once the removed sink's backlog is as wanted.
+func runUntil(t *testing.T, dir string, s Settings, wanted func(spool.Removed) bool, commits ...Commit) (stats Stats, logged string) {
+	t.Helper()
+	var log strings.Builder
+	d, err := Open(dir, s, slog.New(slog.NewTextHandler(&log, nil)), nil)
+	check(t, err)
+	for _, commit := range commits {
+		check(t, d.Append(commit))
+	}
+	d.Start()
+	testenv.Eventually(t, "the removed sink's backlog", func() bool { return slices.ContainsFunc(d.Stats().Removed, wanted) })
+	check(t, d.Close(t.Context()))
+	return d.Stats(), log.String()
+}
+
+func nothingWaits(r spool.Removed) bool { return r.Waiting == 0 }
+
+func TestARemovedSinksWholeBacklogWaitsForRoomAcrossRestarts(t *testing.T) {
+	dir, before, after := removeSink(t, 3, 100)
+	cramped := after
+	cramped.SpoolSize = moreThanAnyDisk
+	stats, _ := runUntil(t, dir, cramped, func(r spool.Removed) bool { return r.Kept == 3 }, numbered(4, 100))
+	if got := stats.Removed[0]; got.Waiting == 0 || got.Lost != 0 {
+		t.Errorf("with room for the alerts alone, got %+v", got)
+	}
+	wantOnce(t, read(t, filepath.Join(dir, "kept")), 4, 100)
+
+	stats, logged := runUntil(t, dir, after, nothingWaits)
+	if got := stats.Removed[0]; got.Kept != 300 || got.Lost != 0 || !strings.Contains(logged, filepath.Join(dir, removedFolder)) {
+		t.Errorf("got %+v, and logged %s", got, logged)
+	}
+	if got, err := Resend(t.Context(), dir, after, logger(t)); err != nil || got.Kept != 303 || got.Path != filepath.Join(dir, removedFolder) {
+		t.Errorf("without the sink, got %+v and %v", got, err)
+	}
+	for _, want := range []int{303, 0} {
+		if got, err := Resend(t.Context(), dir, before, logger(t)); err != nil || got.Sent != want || got.Kept != 0 {
+			t.Errorf("got %+v and %v, want %d sent", got, err, want)
+		}
+	}
+	wantOnce(t, read(t, filepath.Join(dir, "removed")), 3, 100)
+
+	d, err := Open(dir, after, logger(t), nil)
+	check(t, err)
+	if got := d.Stats().Removed; got != nil {
+		t.Errorf("the next start found %+v", got)
 	}
 	check(t, d.Close(t.Context()))
-
-	after, log := before, new(strings.Builder)
-	after.Sinks = before.Sinks[:1]
-	for range 2 { // the second start must find nothing more
-		d, err = Open(dir, after, slog.New(slog.NewTextHandler(log, nil)), nil)
-		check(t, err)
-		stats.Removed = append(stats.Removed, d.Stats().Removed...)
-		d.Start()
-		check(t, d.Close(t.Context()))
-	}
-	wantOnce(t, read(t, filepath.Join(dir, "kept")), commits, events)
-	if len(stats.Removed) != 1 {
-		t.Fatalf("got %+v", stats.Removed)
-	}
-	return dir, before, stats, log.String()
 }
 
-func TestTheBacklogOfARemovedSinkCanBeSentLater(t *testing.T) {
-	dir, before, stats, logged := removeSink(t, 0, 3, 10)
-	if got := stats.Removed[0]; got.Kept != 33 || got.Lost != 0 || !strings.Contains(logged, filepath.Join(dir, "dead-letters.jsonl")) {
-		t.Errorf("got %+v, and logged %s", got, logged)
+func TestAFullDiskCostsARemovedSinkItsEventsAndSaysSo(t *testing.T) {
+	dir, _, after := removeSink(t, 3, 100)
+	after.MinFree = moreThanAnyDisk
+	stats, logged := runUntil(t, dir, after, nothingWaits)
+	if got := stats.Removed[0]; got.Kept != 3 || got.Lost == 0 || got.Why == nil || stats.SpoolSize != 0 || !strings.Contains(logged, "is lost") {
+		t.Errorf("got %+v, and logged %s", stats, logged)
 	}
-	_, err := Resend(t.Context(), dir, before, logger(t))
+	paths, err := removedLetters(dir)
 	check(t, err)
-	wantOnce(t, read(t, filepath.Join(dir, "removed")), 3, 10)
-}
-
-func TestARemovedSinkKeepsItsAlertsFirstAndItsLossIsCounted(t *testing.T) {
-	dir, _, stats, logged := removeSink(t, 64<<10, 3, 100)
-	if got := stats.Removed[0]; got.Kept != 3 || got.Lost == 0 || !strings.Contains(logged, "half of dead_letter_size") {
-		t.Errorf("got %+v, and logged %s", got, logged)
-	}
-	if letters := read(t, filepath.Join(dir, "dead-letters.jsonl")); bytes.Count(letters, []byte(`"kind":"alert"`)) != 3 {
-		t.Errorf("the dead letters are %s", letters)
+	if len(paths) != 1 || bytes.Count(read(t, paths[0]), []byte(`"kind":"alert"`)) != 3 {
+		t.Errorf("the alerts are not in %v", paths)
 	}
 }

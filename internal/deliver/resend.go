@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"time"
 
 	"forewarn/internal/base/disk"
@@ -22,30 +23,51 @@ import (
 
 // Resent is the outcome of Resend.
 type Resent struct {
-	Path       string // of the dead-letter file
+	Path       string // the file or folder of the first letter that was kept, or else the dead-letter file
 	Sent, Kept int
-	Reason     error // why one of them was kept
+	Reason     error // why that one was kept
+}
+
+// resending is one call of Resend.
+type resending struct {
+	Resent
+	place string           // the file or folder that is being sent
+	down  map[string]error // by sink, so that a dead one is waited for only once
 }
 
 // Resend sends the dead letters to their sinks again, and keeps those that are still not delivered.
 // It may run beside the plugin or agent that owns stateDir.
 func Resend(ctx context.Context, stateDir string, s Settings, log *slog.Logger) (Resent, error) {
-	letters := newDeadLetters(stateDir, s.withDefaults())
-	result := Resent{Path: letters.path}
-	destinations, err := s.destinations(elasticsearch.NewCalendar(time.Now), log)
+	letters, calendar := newDeadLetters(stateDir, s.withDefaults()), elasticsearch.NewCalendar(time.Now)
+	r := resending{Resent: Resent{Path: letters.path}, place: letters.path, down: map[string]error{}}
+	sinks := func() ([]sink.Destination, error) { return s.destinations(calendar, log) }
+	if err := r.sendFile(ctx, letters, sinks); err != nil {
+		return r.Resent, err
+	}
+	paths, err := removedLetters(stateDir)
+	r.place = filepath.Join(stateDir, removedFolder)
+	for i := 0; i < len(paths) && err == nil; i++ {
+		err = r.sendFile(ctx, &deadLetters{path: paths[i]}, sinks)
+	}
+	return r.Resent, err
+}
+
+// sendFile opens the sinks anew, since only closing one makes what it took durable.
+func (r *resending) sendFile(ctx context.Context, letters *deadLetters, sinks func() ([]sink.Destination, error)) error {
+	destinations, err := sinks()
 	if err != nil {
-		return result, err
+		return err
 	}
 	lock, err := letters.lock(ctx)
 	if err != nil {
-		return result, fmt.Errorf("%w: give the state_dir of the plugin or agent, and run as its user", err)
+		return fmt.Errorf("%w: give the state_dir of the plugin or agent, and run as its user", err)
 	}
 	defer lock.Close()
 	content, err := os.ReadFile(letters.path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return result, nil
+		return nil
 	} else if err != nil {
-		return result, err
+		return err
 	}
 	batches := map[string]*document.Batch{}
 	for _, destination := range destinations {
@@ -54,18 +76,21 @@ func Resend(ctx context.Context, stateDir string, s Settings, log *slog.Logger) 
 			batches[name] = cmp.Or(batches[name], batches[destination.Name])
 		}
 	}
-	kept := result.sort(content, batches)
+	kept := r.sort(content, batches)
 	for _, destination := range destinations {
-		kept = append(kept, result.send(ctx, destination, batches[destination.Name])...)
+		kept = append(kept, r.send(ctx, destination, batches[destination.Name])...)
 	}
 	if len(kept) == 0 {
-		return result, os.Remove(letters.path)
+		return os.Remove(letters.path)
 	}
-	return result, disk.Replace(letters.path, kept)
+	if bytes.Equal(kept, content) {
+		return nil
+	}
+	return disk.Replace(letters.path, kept)
 }
 
 // sort adds each letter to its sink's batch, and returns the lines that belong in none.
-func (r *Resent) sort(content []byte, batches map[string]*document.Batch) (kept []byte) {
+func (r *resending) sort(content []byte, batches map[string]*document.Batch) (kept []byte) {
 	number := 0
 	for line := range bytes.Lines(bytes.TrimPrefix(content, []byte("\uFEFF"))) {
 		number++
@@ -100,17 +125,21 @@ func addLetter(line []byte, batches map[string]*document.Batch) error {
 }
 
 // send returns the letters that remain.
-func (r *Resent) send(ctx context.Context, destination sink.Destination, batch *document.Batch) []byte {
+func (r *resending) send(ctx context.Context, destination sink.Destination, batch *document.Batch) []byte {
 	defer destination.Close()
 	if len(batch.Entries) == 0 {
 		return nil
 	}
-	rejections, err := destination.Events.Send(ctx, batch)
+	var rejections []sink.Rejection
+	err := r.down[destination.Name]
+	if err == nil {
+		rejections, err = destination.Events.Send(ctx, batch)
+	}
 	for errors.Is(err, sink.ErrPartial) && ctx.Err() == nil {
 		time.Sleep(firstWait)
 		rejections, err = destination.Events.Send(ctx, batch)
 	}
-	if err != nil {
+	if r.down[destination.Name] = err; err != nil {
 		rejections = append(rejections, rejectAll(batch, err.Error())...)
 	}
 	kept := lettersFor(destination.Name, batch, rejections)
@@ -121,6 +150,9 @@ func (r *Resent) send(ctx context.Context, destination sink.Destination, batch *
 	return kept
 }
 
-func (r *Resent) keep(count int, reason error) {
-	r.Kept, r.Reason = r.Kept+count, cmp.Or(r.Reason, reason)
+func (r *resending) keep(count int, reason error) {
+	if r.Kept == 0 {
+		r.Path, r.Reason = r.place, reason
+	}
+	r.Kept += count
 }

@@ -118,6 +118,9 @@ func problemsOf(o *service.Overview) []problem {
 	}
 	for _, removed := range o.Delivery.Removed {
 		detail := fmt.Sprintf(`Documents kept as dead letters, for "forewarn resend": %d.`, removed.Kept)
+		if removed.Waiting > 0 {
+			detail += fmt.Sprintf(" Still to be moved, as the disk has room: %v.", removed.Waiting)
+		}
 		if removed.Lost > 0 {
 			detail += fmt.Sprintf(" Up to %v of the spool was lost: %v.", removed.Lost, removed.Why)
 		}

@@ -35,8 +35,9 @@ func TestForgottenHostsFailTheHealthCheckForAWhile(t *testing.T) {
 
 func TestWhatARemovedSinkCostIsShown(t *testing.T) {
 	o := &service.Overview{Now: time.Now()}
-	o.Delivery.Removed = []spool.Removed{{Sink: "file old", Kept: 7, Lost: 3 << 20, Why: errors.New("no room")}}
-	if got := problemsOf(o)[0]; got.Kind != sinkRemoved || !strings.Contains(got.Detail, ": 7. Up to 3") || !strings.Contains(got.Detail, "no room") {
+	o.Delivery.Removed = []spool.Removed{{Sink: "file old", Kept: 7, Waiting: 5 << 20, Lost: 3 << 20, Why: errors.New("no room")}}
+	if got := problemsOf(o)[0]; got.Kind != sinkRemoved || !strings.Contains(got.Detail, ": 7. Still to be moved, as the disk has room: 5") ||
+		!strings.Contains(got.Detail, "Up to 3") || !strings.Contains(got.Detail, "no room") {
 		t.Errorf("got %+v", got)
 	}
 }

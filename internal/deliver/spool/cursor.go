@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/sys/unix"
 
 	"forewarn/internal/base/disk"
 )
@@ -103,6 +102,11 @@ func (c *Cursor) Backlog() disk.Size {
 	return disk.Size(c.spool.bytesFrom(c.saved.oldest()))
 }
 
+// awaits is called with spool.mu held.
+func (c *Cursor) awaits(g segment) bool {
+	return c.saved.Lanes[Alerts] < g.end() || !g.Reserve && c.saved.Lanes[Events] < g.end()
+}
+
 // Save syncs the progress, and lets the spool delete what lies before it.
 func (c *Cursor) Save(progress Progress) error {
 	if err := c.write(progress); err != nil {
@@ -134,14 +138,14 @@ func (s *Spool) cursorPath(name string) string {
 // first line for what it has already.
 var fromTheStart = Progress{Mark: disk.Mark{Offset: 1}}
 
-// loadCursors gives each consumer its cursor, and deletes those of consumers that are gone. copies are the inventory's.
+// loadCursors gives each consumer its cursor, and dismisses those of consumers that are gone. copies are the inventory's.
 // If that is lost, a new consumer cannot be told from one whose cursor is lost.
 func (s *Spool) loadCursors(copies map[string]Progress, inventoryLost bool) error {
 	found, err := s.readCursors(copies)
 	if err != nil {
 		return err
 	}
-	for lane := range s.laneEnds { // the end is known only now, and dismiss reads up to it
+	for lane := range s.laneEnds { // the end is known only now
 		s.laneEnds[lane] = s.end
 	}
 	gone := maps.Clone(found)
@@ -153,8 +157,8 @@ func (s *Spool) loadCursors(copies map[string]Progress, inventoryLost bool) erro
 	inherited := false
 	for _, name := range s.options.Consumers {
 		record, known := found[s.cursorPath(name)]
-		cursor := &Cursor{spool: s, name: name, saved: record.Progress}
-		if cursor.file, err = os.OpenFile(s.cursorPath(name), os.O_WRONLY|os.O_CREATE|unix.O_DSYNC, disk.FileMode); err != nil {
+		cursor, err := s.openCursor(s.cursorPath(name), name, record.Progress)
+		if err != nil {
 			return err
 		}
 		s.cursors = append(s.cursors, cursor)
@@ -176,13 +180,15 @@ func (s *Spool) loadCursors(copies map[string]Progress, inventoryLost bool) erro
 	}
 	for _, path := range slices.Sorted(maps.Keys(gone)) {
 		if record, isSink := goneSinks[path]; isSink {
-			s.dismiss(record, inherited)
+			if err := s.dismiss(path, record, inherited); err != nil {
+				return err
+			}
 		}
 		if failure := os.Remove(path); !errors.Is(failure, fs.ErrNotExist) {
 			err = errors.Join(err, failure)
 		}
 	}
-	return err
+	return errors.Join(err, s.loadLeftovers())
 }
 
 // newcomerProgress starts a new consumer with the next commit, unless it replaces others: a corrected address must

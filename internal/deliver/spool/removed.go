@@ -1,63 +1,190 @@
 package spool
 
 import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
 	"forewarn/internal/base/disk"
 	"forewarn/internal/deliver/document"
 )
 
-const rescueBatchBytes = 4 << 20
+const (
+	leftoverSuffix   = ".removed"
+	rescueBatchBytes = 4 << 20
+)
 
-// Removed is what became of the backlog of a sink that is no longer configured, and that no new one took over.
+// Removed is what has become, since Open, of the backlog of a sink that is no longer configured and that no new one took over.
 type Removed struct {
-	Sink string
-	Kept int64     // documents that Options.Rescue took
-	Lost disk.Size // of the spool, at most
-	Why  error     // that was lost
+	Sink    string
+	Kept    int64     // documents that a Rescuer took
+	Waiting disk.Size // of the spool
+	Lost    disk.Size // of the spool, at most
+	Why     error     // that was lost
 }
 
-// Removed returns the sinks that Open found gone, with a backlog.
-func (s *Spool) Removed() []Removed { return s.removed }
+// Rescuer stores documents that were waiting for a sink that is gone. A batch that comes again after a crash has the same name.
+type Rescuer func(sink, name string, batch *document.Batch) error
 
-// dismiss deals with a gone sink's backlog. Its cursor is deleted only afterwards, so a crash here loses nothing.
-func (s *Spool) dismiss(record cursorRecord, inherited bool) {
+// leftover is a gone sink's cursor. It holds its segments, but counts against no cap, so it never makes the spool refuse.
+// Its file is the cursor's, renamed to say where the backlog ends, since that needs no room on the disk.
+type leftover struct {
+	*Cursor
+	path    string
+	until   Position
+	outcome Removed // guarded by spool.mu
+}
+
+// holds is called with spool.mu held.
+func (l *leftover) holds(g segment) bool { return g.start() < l.until && l.awaits(g) }
+
+// Removed returns the gone sinks that had a backlog at Open.
+func (s *Spool) Removed() (removed []Removed) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, l := range s.leftovers {
+		r := l.outcome
+		if r.Waiting = disk.Size(s.bytesFrom(l.saved.oldest()) - s.bytesFrom(l.until)); r.Kept > 0 || r.Waiting > 0 || r.Lost > 0 {
+			removed = append(removed, r)
+		}
+	}
+	return removed
+}
+
+// dismiss makes a leftover of a gone sink's cursor, if it has a backlog that no new sink has taken over.
+func (s *Spool) dismiss(path string, record cursorRecord, inherited bool) error {
 	backlog := disk.Size(s.bytesFrom(record.Progress.oldest()))
 	if backlog == 0 {
-		return
+		return nil
 	}
 	if inherited {
 		s.options.Log.Warn("a sink is no longer configured; what was waiting for it goes to the new one", "sink", record.name(), "waiting", backlog.String())
-		return
+		return nil
 	}
-	removed := Removed{Sink: record.name()}
-	for _, lane := range []Lane{Alerts, Events} { // alerts first, since there may not be room for all
-		if removed.Why = s.rescue(&removed, lane, &record.Progress); removed.Why != nil {
-			removed.Lost = disk.Size(s.bytesFrom(record.Progress.oldest()))
-			break
-		}
+	cursor, err := s.openCursor(path, record.name(), record.Progress)
+	if err != nil {
+		return err
 	}
-	if removed.Kept > 0 || removed.Lost > 0 {
-		s.removed = append(s.removed, removed)
+	if err := errors.Join(cursor.write(record.Progress), cursor.file.Truncate(cursorFileSize), cursor.file.Close()); err != nil { // it may have been damaged
+		return err
 	}
+	until := s.segments[len(s.segments)-1].end()
+	return errors.Join(os.Rename(path, fmt.Sprintf("%s.%016x%s", strings.TrimSuffix(path, cursorSuffix), uint64(until), leftoverSuffix)), disk.SyncFolder(s.dir))
 }
 
-// rescue moves progress past what was kept.
-func (s *Spool) rescue(removed *Removed, lane Lane, progress *Progress) error {
-	reader := s.NewReader(lane, progress.At(lane))
-	defer reader.Close()
-	for {
-		batch, err := reader.Next(rescueBatchBytes)
-		if err == nil && len(batch.Entries) > 0 {
-			err = s.options.Rescue(removed.Sink, batch)
+func (s *Spool) loadLeftovers() error {
+	entries, err := os.ReadDir(s.dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		stem, found := strings.CutSuffix(entry.Name(), leftoverSuffix)
+		_, digits, _ := strings.Cut(stem, ".")
+		until, err := strconv.ParseUint(digits, 16, 64)
+		if !found || err != nil {
+			continue
 		}
+		path := filepath.Join(s.dir, entry.Name())
+		data, err := readChecked(path)
 		if err != nil {
 			return err
 		}
-		if progress.Move(lane, reader.Position()); len(batch.Entries) == 0 {
-			return nil
+		var record cursorRecord
+		if _, err := binary.Decode(data, binary.LittleEndian, &record); err != nil {
+			s.reportDamage(place{path: path}, "nothing is lost, but a removed sink's dead letters name no sink, and may repeat")
 		}
-		removed.Kept += int64(len(batch.Entries))
+		cursor, err := s.openCursor(path, record.name(), record.Progress)
+		if err != nil {
+			return err
+		}
+		s.leftovers = append(s.leftovers, &leftover{cursor, path, Position(until), Removed{Sink: record.name()}})
 	}
+	return nil
 }
 
-// Rescuer stores documents that were waiting for a sink that is gone. After an error the rest are given up.
-type Rescuer func(sink string, batch *document.Batch) error
+func (s *Spool) openCursor(path, name string, saved Progress) (*Cursor, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|unix.O_DSYNC, disk.FileMode)
+	return &Cursor{spool: s, name: name, file: file, saved: saved}, err
+}
+
+// Rescue hands over the next batch that a gone sink left in a lane, and reports whether there may be more.
+// After an error the batch stays. Rescue and Shed belong to one goroutine.
+func (s *Spool) Rescue(lane Lane, keep Rescuer) (more bool, err error) {
+	i := slices.IndexFunc(s.leftovers, func(l *leftover) bool { return l.Saved().At(lane) < l.until })
+	if i < 0 {
+		return false, nil
+	}
+	l := s.leftovers[i]
+	progress := l.Saved()
+	batch, end, err := l.read(lane, progress.At(lane))
+	if err == nil && len(batch.Entries) > 0 {
+		err = keep(l.name, fmt.Sprintf("%s.%d.%016x", strings.TrimSuffix(filepath.Base(l.path), leftoverSuffix), lane, uint64(progress.At(lane))), batch)
+	}
+	if err != nil {
+		return true, err
+	}
+	progress.Move(lane, end)
+	return true, l.advance(progress, func(r *Removed) { r.Kept += int64(len(batch.Entries)) })
+}
+
+// read goes a commit at a time, since those that came after the sink had gone are not its own.
+func (l *leftover) read(lane Lane, from Position) (batch *document.Batch, end Position, err error) {
+	reader := l.spool.NewReader(lane, from)
+	defer reader.Close()
+	for batch = new(document.Batch); len(batch.JSON) < rescueBatchBytes; {
+		commit, err := reader.Next(1)
+		if err != nil || len(commit.Entries) == 0 || reader.Position() > l.until {
+			return batch, l.until, err
+		}
+		for entry, line := range commit.All() {
+			batch.Add(entry.ID, entry.Time, line)
+		}
+	}
+	return batch, reader.Position(), nil
+}
+
+func (l *leftover) advance(progress Progress, count func(*Removed)) error {
+	if err := l.write(progress); err != nil {
+		return err
+	}
+	l.spool.mu.Lock()
+	l.saved = progress
+	count(&l.outcome)
+	l.spool.mu.Unlock()
+	if progress.oldest() < l.until {
+		return l.spool.release()
+	}
+	return errors.Join(os.Remove(l.path), l.spool.release())
+}
+
+// Shed gives up the oldest segment that only gone sinks hold, and reports whether there was one.
+func (s *Spool) Shed(why error) (shed bool, err error) {
+	s.mu.Lock()
+	i := slices.IndexFunc(s.segments, func(g segment) bool { return s.needed(g) && !s.inUse(g) })
+	if i < 0 {
+		s.mu.Unlock()
+		return false, nil
+	}
+	g := s.segments[i]
+	holders := slices.DeleteFunc(slices.Clone(s.leftovers), func(l *leftover) bool { return !l.holds(g) })
+	s.mu.Unlock()
+	for _, l := range holders {
+		progress := l.Saved()
+		lost := disk.Size(g.bytesFrom(progress.oldest()))
+		for lane, at := range progress.Lanes {
+			progress.Lanes[lane] = max(at, g.end())
+		}
+		if err := l.advance(progress, func(r *Removed) { r.Lost, r.Why = r.Lost+lost, why }); err != nil {
+			return false, err
+		}
+		s.options.Log.Error("the disk has no room, so some of what waited for a removed sink is lost", "sink", l.name, "lost", lost.String(), "error", why)
+	}
+	return true, nil
+}

@@ -59,6 +59,11 @@ func (s *Spool) dropOldestReserve() bool {
 			from, slowest = at, cursor.name
 		}
 	}
+	for _, l := range s.leftovers {
+		if at := l.saved.Lanes[Alerts]; l.holds(g) && at < from {
+			from, slowest = at, l.name
+		}
+	}
 	s.mu.Unlock()
 	if s.End().SameSegment(g.start()) {
 		s.seal()

@@ -92,11 +92,14 @@ func (s *Spool) locate(p Position, lane Lane) (at Position, g segment, found boo
 	return s.end, segment{}, false
 }
 
-// needed reports whether the checkpoint or a consumer has yet to pass the end of a segment. The caller holds mu.
+// needed reports whether anything has yet to pass the end of a segment. The caller holds mu.
 func (s *Spool) needed(g segment) bool {
-	return s.checkpoint < g.end() || slices.ContainsFunc(s.cursors, func(c *Cursor) bool {
-		return c.saved.Lanes[Alerts] < g.end() || !g.Reserve && c.saved.Lanes[Events] < g.end()
-	})
+	return s.inUse(g) || slices.ContainsFunc(s.leftovers, func(l *leftover) bool { return l.holds(g) })
+}
+
+// inUse is needed, for the checkpoint and the configured consumers alone.
+func (s *Spool) inUse(g segment) bool {
+	return s.checkpoint < g.end() || slices.ContainsFunc(s.cursors, func(c *Cursor) bool { return c.awaits(g) })
 }
 
 // release deletes the sealed segments that nobody needs.

@@ -38,7 +38,6 @@ type Options struct {
 	MaxSize   disk.Size // exceeded by one commit at most
 	MinFree   disk.Size
 	Consumers []string
-	Rescue    Rescuer // needed where a consumer may be gone
 	Log       *slog.Logger
 }
 
@@ -58,7 +57,7 @@ type Spool struct {
 	lock        *flock.Flock
 	reminders   *throttle.Log
 	stretched   atomic.Bool
-	removed     []Removed
+	leftovers   []*leftover
 
 	writing        sync.Mutex     // held across disk writes, so readers never take it; guards the next four
 	active         *activeSegment // nil when the next commit begins a new segment
@@ -200,6 +199,9 @@ func (s *Spool) Close() error {
 func (s *Spool) closeFiles() (err error) {
 	for _, cursor := range s.cursors {
 		err = errors.Join(err, cursor.file.Close())
+	}
+	for _, l := range s.leftovers {
+		err = errors.Join(err, l.file.Close())
 	}
 	if s.acknowledged != nil {
 		err = errors.Join(err, s.acknowledged.Close())

@@ -27,8 +27,7 @@ func check(t *testing.T, err error) {
 }
 
 func options(t *testing.T, consumers ...string) Options {
-	discard := func(string, *document.Batch) error { return nil }
-	return Options{MaxSize: disk.MiB, Consumers: consumers, Rescue: discard, Log: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	return Options{MaxSize: disk.MiB, Consumers: consumers, Log: slog.New(slog.NewTextHandler(t.Output(), nil))}
 }
 
 func mustOpen(t *testing.T, dir string, consumers ...string) *Spool {
@@ -302,8 +301,36 @@ func TestConsumersComeAndGo(t *testing.T) {
 	catchUp(t, s.Cursors()[0])
 	check(t, s.Close())
 
-	if size, _ := mustOpen(t, dir, "added").Usage(); size != 0 {
+	s = mustOpen(t, dir, "added")
+	for _, lane := range []Lane{Alerts, Events} {
+		for more := true; more; {
+			var err error
+			more, err = s.Rescue(lane, func(string, string, *document.Batch) error { return nil })
+			check(t, err)
+		}
+	}
+	if size, _ := s.Usage(); size != 0 {
 		t.Errorf("removed consumers still hold %v", size)
+	}
+}
+
+func TestARemovedSinkHoldsOnlyItsOwnBacklogAndFillsNoSpool(t *testing.T) {
+	dir := t.TempDir()
+	s := mustOpen(t, dir, "kept", "dead")
+	for s.Room() == nil {
+		fill(t, s, 1)
+	}
+	check(t, s.Checkpoint(nil))
+	catchUp(t, s.Cursors()[0])
+	backlog, _ := s.Usage()
+	check(t, s.Close())
+
+	s = mustOpen(t, dir, "kept")
+	fill(t, s, 2)
+	check(t, s.Checkpoint(nil))
+	catchUp(t, s.Cursors()[0])
+	if size, _ := s.Usage(); size != backlog || s.Removed()[0].Waiting != backlog {
+		t.Errorf("the spool has %v and %+v, want %v", size, s.Removed(), backlog)
 	}
 }
 

@@ -41,7 +41,7 @@ func (s Scrape) delivery(d deliver.Stats) {
 		kept, lost = kept+removed.Kept, lost+int64(removed.Lost)
 	}
 	s.Counter("removed_sink_dead_letters", "Documents that waited for a sink when it was removed, and became dead letters.", kept)
-	s.Counter("removed_sink_lost_bytes", "How much of the spool waited for a sink when it was removed, and could not be kept.", lost)
+	s.Counter("removed_sink_lost_bytes", "How much of the spool waited for a sink when it was removed, and was given up because the disk had no room.", lost)
 	for _, sink := range d.Sinks {
 		s.Counter("sink_documents", "Documents delivered.", sink.Delivered, "sink", sink.Name)
 		s.Counter("sink_failures", "Attempts to deliver that failed.", sink.Failures, "sink", sink.Name)
