@@ -167,6 +167,9 @@ func printFigures(t table, s *status.Summary) {
 	if s.Backtest != nil {
 		t.line("\tFigures from training are optimistic: the threshold was chosen on the same logs.")
 	}
+	if d := live.Declining; d.Judged() > 0 {
+		t.line("Days ahead\t%s (right in %d of %d declining alerts)", share(d.Precision()), d.Right, d.Judged())
+	}
 	t.line("Unknown phrases\t%s", known(live.UnknownPhrases, share))
 }
 

@@ -34,7 +34,7 @@ type Verdict struct {
 	Window
 	Expected time.Time `json:"expected,omitzero"` // when the alert said that the node would fail
 	Failure  time.Time `json:"failure,omitzero"`  // in the logs: the one that was planned, or that followed the alert
-	// Declining marks one on a declining alert. It is only kept on record: such an alert gives no time to date a failure by.
+	// Declining marks one on a declining alert. It adds no failure, since such an alert gives no time to date one by.
 	Declining bool `json:"declining,omitempty"`
 	Signature
 }

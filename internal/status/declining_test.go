@@ -97,4 +97,6 @@ func TestADecliningNodeIsShownApartFromImminentAlerts(t *testing.T) {
 	p.expect("#recent", "declining")
 	p.find("section[hidden] #declining")
 	expectMetrics("open_declining_alerts 0", `declining_alerts_total{state="confirmed"} 1`, `alerts_total{state="confirmed"} 0`)
+	expectMetrics("live_declining_precision_ratio 1")
+	p.expect("#figures", "right in 1 of 1 declining alert")
 }

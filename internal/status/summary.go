@@ -72,6 +72,8 @@ type liveScore struct {
 	Recall            *float64  `json:"recall"`
 	MedianLeadSeconds *float64  `json:"median_lead_seconds"`
 	UnknownPhrases    *float64  `json:"unknown_phrase_share"`
+
+	Declining scoreboard.DecliningScore `json:"declining"`
 }
 
 type nodeState struct {
@@ -125,6 +127,7 @@ func (r *reader) summary() (*summary, error) {
 
 func liveScoreOf(f scoreboard.Figures) liveScore {
 	live := liveScore{Since: f.Since.UTC(), Failures: f.Failures, Caught: f.Caught, Unproven: f.Unproven, False: int(f.False), Unsettled: f.Unsettled}
+	live.Declining = f.Declining
 	if f.Judged() > 0 {
 		live.Precision = new(f.Precision())
 	}

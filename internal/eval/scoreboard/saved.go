@@ -24,6 +24,9 @@ type Saved struct {
 
 	Failures []savedFailure `json:"failures"`
 	Alerts   []savedAlert   `json:"alerts"`
+
+	Declining DecliningScore `json:"declining"`
+	Declines  []endedDecline `json:"declines"`
 }
 
 type savedFailure struct {
@@ -49,6 +52,7 @@ func (b *Board) Save() Saved {
 	saved := Saved{
 		Model: b.model, Since: b.since, Nodes: b.nodes(), Horizon: s.horizon,
 		Counts: s.closed.Counts, InOutages: s.closed.InOutages, Excused: s.closed.Excused, Leads: slices.Clone(s.closed.Leads),
+		Declining: s.closed.Declining, Declines: slices.Clone(s.declines),
 	}
 	for _, f := range s.failures {
 		saved.Failures = append(saved.Failures, savedFailure{f.Failure.Failure, f.Outage, f.arrived})
@@ -67,6 +71,7 @@ func (b *Board) Resume(saved Saved, now time.Time) {
 	s := &b.score
 	b.since, b.nodesBefore, s.horizon = saved.Since, saved.Nodes, saved.Horizon
 	s.closed.Counts, s.closed.InOutages, s.closed.Excused, s.closed.Leads = saved.Counts, saved.InOutages, saved.Excused, saved.Leads
+	s.closed.Declining, s.declines = saved.Declining, saved.Declines
 	for _, f := range saved.Failures {
 		s.failures[eval.MomentOf(f.Failure)] = found{eval.Failure{Failure: f.Failure, Outage: f.Outage}, f.Arrived}
 	}

@@ -22,6 +22,7 @@ type Score struct {
 	InOutages int64 // failures
 	Excused   int64 // failures after another model's alert
 	Unsettled int   // failures that may yet prove part of an outage
+	Declining DecliningScore
 
 	Alerts map[alert.State]int64 // how many have taken each state
 	// Outcomes holds the most failures that each outcome has had, since a metric's counter must never fall.
@@ -43,6 +44,7 @@ type score struct {
 	closed   Score // of what is no longer open
 	failures map[eval.Moment]found
 	alerts   []ended
+	declines []endedDecline
 	horizon  time.Duration
 	verdicts verdicts
 
@@ -69,11 +71,12 @@ func newScore() score {
 
 // scores reports whether an output can change a score.
 func scores(out *pipeline.Output) bool {
-	return len(out.Alerts)+len(out.Failures)+len(out.Corrections) > 0
+	return len(out.Alerts)+len(out.Declines)+len(out.Failures)+len(out.Corrections) > 0
 }
 
 func (s *score) add(out *pipeline.Output, model string, nodes int, now time.Time) {
 	s.stale = s.stale || scores(out)
+	s.addDeclines(out.Declines)
 	for i := range out.Alerts {
 		a := &out.Alerts[i]
 		if a.Model != model {
@@ -183,6 +186,7 @@ func (s *score) judge(nodes int, clock stamp.Time, now time.Time) Score {
 	}
 	sum := s.closed
 	sum.Leads = slices.Clone(sum.Leads)
+	sum.Declining.count(s.declines, &s.verdicts)
 	for _, e := range s.episodes(&sum, s.alerts, s.split(nodes)) {
 		if f := e.Failure; f != nil && clock.Sub(f.Time) <= settling && now.Sub(s.failures[eval.MomentOf(f.Failure)].arrived) <= settling {
 			sum.Unsettled++

@@ -197,7 +197,7 @@ func TestAVerdictOnADecliningAlertIsKeptAndInventsNoFailure(t *testing.T) {
 	Register(s.mux, declining{s.Service, open})
 
 	right := answer[Receipt](s, "POST", VerdictsPath, `{"verdict":"right","node":"c1-0c2s3n0"}`)
-	if right.ID != open.ID || !strings.Contains(right.Done, "the declining alert") || !strings.Contains(right.Warning, "kept on record") {
+	if right.ID != open.ID || !strings.Contains(right.Done, "the declining alert") || !strings.Contains(right.Warning, "counts in the score when it ends") {
 		t.Errorf("got %+v", right)
 	}
 	s.expect(1, 0, 1, failed)

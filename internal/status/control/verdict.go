@@ -64,9 +64,7 @@ func (o order) onAlert(body VerdictOrder) (v orders.Verdict, warning string, err
 		v, err = o.onForgottenAlert(body)
 		return v, "", err
 	}
-	if found.Kind == alert.Declining {
-		warning = "it is kept on record, but the score and learning go by imminent alerts; if the node proved faulty, add it to your file of failures"
-	} else if found.State == alert.Firing {
+	if found.State == alert.Firing {
 		warning = "the alert stays open, and counts in the score when it ends; to hold back acts on its node, give a silence"
 	}
 	if v, err = orders.OnAlert(body.Verdict, found); found.State == alert.Confirmed {

@@ -47,6 +47,9 @@ func (s Scrape) score(o *service.Overview) {
 	if live.Judged() > 0 {
 		s.Gauge("live_precision_ratio", "Caught failures, over those and expired alerts.", live.Precision())
 	}
+	if live.Declining.Judged() > 0 {
+		s.Gauge("live_declining_precision_ratio", "Declining alerts that were right, over those and the wrong ones.", live.Declining.Precision())
+	}
 	if live.Failures > 0 {
 		s.Gauge("live_recall_ratio", "Caught failures, over caught, unproven, late and missed ones.", live.Recall())
 	}

@@ -34,14 +34,16 @@ export function showFigures({ open_alerts: open, notable, live, backtest: traini
   });
   const also = (n, words) => (n ? `, ${number(n)} ${words}` : "");
   const inCondition = (condition) => notable.filter((node) => node.condition === condition).length;
+  const declines = live.declining.right + live.declining.wrong;
   const tiles = [
     { title: "Open alerts", value: number(open), bad: open > 0, note: `${count(atRisk(notable).length, "more node")} at some risk` },
     { title: "Failed nodes", value: number(inCondition("failed")), note: `${number(inCondition("stopped"))} stopped · ${number(inCondition("booting"))} booting` },
     score("Live precision", "precision", live.caught + live.false_alarms, "alert"),
     score("Live recall", "recall", live.failures, "failure", also(live.unproven, "unproven") + also(live.unsettled_failures, "not judged yet")),
     { title: "Median warning", value: known(live.median_lead_seconds, duration), note: against("median_lead_seconds", duration) },
+    declines > 0 && { title: "Days ahead", value: percent(live.declining.right / declines), note: `right in ${number(live.declining.right)} of ${count(declines, "declining alert")}` },
     { title: "Unknown phrases", value: known(live.unknown_phrase_share, percent), note: "of lines, last 24 hours" },
-  ];
+  ].filter(Boolean);
   const caveat = training && " Figures from training are optimistic: the threshold was chosen on the same logs.";
   show(byId("figures-basis"), [el("span", "", `Live figures count from ${dateAndTime(live.since)}, when this model began to serve.`, caveat)]);
   show(byId("figures"), tiles.map((t) => el("div", t.bad ? "bad" : "", el("dt", "", t.title), el("dd", "value", t.value), el("dd", "muted", t.note), t.expected && el("dd", "muted", t.expected))));
