@@ -44,8 +44,9 @@ type object struct {
 type aggregation struct {
 	Type, Schema string
 	Params       struct {
-		Field string
-		Size  int
+		Field, CustomLabel string
+		Size               int
+		JSON               quoted[members] // merged into the request
 	}
 }
 
@@ -69,9 +70,14 @@ func (o *object) request(t *testing.T) string {
 	}
 	aggs := members{}
 	for _, a := range o.Attributes.VisState.value.Aggs {
-		if a.Schema == "metric" && a.Type != "count" {
-			aggs[a.Type] = members{a.Type: members{"field": a.Params.Field}}
+		if a.Schema != "metric" || a.Type == "count" {
+			continue
 		}
+		name, params := a.Type, members{"field": a.Params.Field}
+		if maps.Copy(params, a.Params.JSON.value); a.Type == "sum" {
+			name = a.Params.CustomLabel
+		}
+		aggs[name] = members{a.Type: params}
 	}
 	for _, a := range slices.Backward(o.Attributes.VisState.value.Aggs) {
 		switch a.Type {
@@ -99,6 +105,9 @@ type bucket struct {
 	Count            int    `json:"doc_count"`
 	By               *struct{ Buckets []bucket }
 	Max, Cardinality *struct{ Value float64 }
+
+	Confirmed, Expired, Cancelled, Intervened, Unknown *struct{ Value float64 }
+	FalseAlarms                                        *struct{ Value float64 } `json:"False alarms"`
 }
 
 // leaves returns the innermost buckets by their keys, each with a space before it.

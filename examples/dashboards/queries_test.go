@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"math"
 	"net/http"
@@ -32,7 +34,7 @@ type record struct {
 		Risk         float64
 		LeadClass    string `json:"lead_class"`
 		FailureClass string `json:"failure_class"`
-		Alert        struct{ State string }
+		Alert        struct{ ID, State, Corrects string }
 		Phrase       struct{ Label, Text string }
 		Location     struct{ Cabinet string }
 		Failure      []struct{ Predicted bool }
@@ -40,7 +42,7 @@ type record struct {
 }
 
 // deliverLogs sends a simulated day to OpenSearch and to a file, and returns the file's records.
-func deliverLogs(t *testing.T, url string) (records []record) {
+func deliverLogs(t *testing.T, url string) []record {
 	var logs bytes.Buffer
 	start := time.Date(2024, 3, 4, 12, 0, 0, 0, time.UTC)
 	_, err := simulate.Run(t.Context(), simulate.Options{Format: "xc", Nodes: 384, Start: start, Days: 1, FailuresPerDay: 100, LinesPerSecond: 0.01, Seed: 5, Stream: &logs})
@@ -55,15 +57,39 @@ func deliverLogs(t *testing.T, url string) (records []record) {
 	must(t, err)
 	s.Start()
 	must(t, s.IngestLines("console", "", strings.Split(logs.String(), "\n")))
+	failLate(t, s, path)
 	must(t, s.Close(context.Background()))
+	return readRecords(t, path)
+}
 
+// readRecords leaves out a line that is still being written.
+func readRecords(t *testing.T, path string) (records []record) {
 	text, err := os.ReadFile(path)
-	must(t, err)
-	for line := range strings.Lines(string(text)) {
+	if !errors.Is(err, fs.ErrNotExist) {
+		must(t, err)
+	}
+	for line := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) {
 		records = append(records, record{})
-		must(t, json.Unmarshal([]byte(line), &records[len(records)-1]))
+		must(t, json.Unmarshal(line, &records[len(records)-1]))
 	}
 	return records
+}
+
+// failLate has a lagging file show that a node failed just before its alert expired.
+func failLate(t *testing.T, s *service.Service, path string) {
+	var expired record
+	testenv.Eventually(t, "an expired alert", func() bool {
+		records := readRecords(t, path)
+		i := slices.IndexFunc(records, func(r record) bool { return r.Forewarn.Alert.State == "expired" })
+		if i >= 0 {
+			expired = records[i]
+		}
+		return i >= 0
+	})
+	at, err := time.Parse(time.RFC3339, expired.Time)
+	must(t, err)
+	line := fmt.Sprintf("%s %s Kernel panic - not syncing: Fatal exception", at.Add(-time.Minute).Format("2006-01-02T15:04:05.000000-07:00"), expired.Host.Name)
+	must(t, s.IngestLines("lagging", "", []string{line}))
 }
 
 // expectedBuckets says in Go, for each object, which buckets a record belongs in.
@@ -81,8 +107,8 @@ func expectedBuckets(r *record) map[string][]string {
 	put(firing, "alerts-by-class", day+" "+f.FailureClass)
 	put(firing, "nodes", " "+r.Host.Name)
 	put(firing, "cabinets", " "+f.Location.Cabinet)
-	put(f.Alert.State == "expired", "false-alarms", "")
-	put(r.Event.Kind == "alert" && !firing, "outcomes", " "+f.Alert.State)
+	put(f.Alert.State == "expired" || f.Alert.Corrects == "expired", "false-alarms", " "+r.Host.Name)
+	put(r.Event.Kind == "alert" && !firing, "outcomes", "")
 	put(r.Event.Kind == "event" && f.Risk >= 0.5, "at-risk", "")
 	put(r.Event.Kind == "event", "lines", day+" "+f.Phrase.Label)
 	put(f.Phrase.Label == "error", "phrases", " "+f.Phrase.Text)
@@ -103,6 +129,10 @@ func TestEveryQueryGivesWhatTheRecordsHold(t *testing.T) {
 
 	if got := testenv.Count(t, elasticsearch.DefaultIndex, "ecs.version:8.11.0"); got != len(records) {
 		t.Errorf("%d of %d documents have ecs.version", got, len(records))
+	}
+
+	if !slices.ContainsFunc(records, func(r record) bool { return r.Forewarn.Alert.Corrects == "expired" }) {
+		t.Error("no expired alert was corrected")
 	}
 
 	want := map[string]map[string][]*record{}
@@ -138,6 +168,7 @@ func TestEveryQueryGivesWhatTheRecordsHold(t *testing.T) {
 		}
 		for key, got := range leaves {
 			compare(t, o.ID+key, got, want[o.ID][key])
+			compareEnds(t, o.ID, got, want[o.ID][key])
 		}
 		if answer.Hits.Hits[0].Fields["message"] == nil && slices.Contains(o.Attributes.Columns, "message") {
 			t.Errorf("%s shows only %v", o.ID, answer.Hits.Hits[0].Fields)
@@ -158,5 +189,25 @@ func compare(t *testing.T, name string, got bucket, want []*record) {
 	}
 	if got.Cardinality != nil && int(got.Cardinality.Value) != len(hosts) {
 		t.Errorf("%s has %v nodes, not %d", name, got.Cardinality.Value, len(hosts))
+	}
+}
+
+// compareEnds wants each alert counted once, by the last of its records.
+func compareEnds(t *testing.T, id string, got bucket, want []*record) {
+	last, counts := map[string]string{}, map[string]float64{}
+	for _, r := range want {
+		last[r.Forewarn.Alert.ID] = r.Forewarn.Alert.State
+	}
+	for _, state := range last {
+		counts[state]++
+	}
+	columns := map[string]map[string]*struct{ Value float64 }{
+		"forewarn-false-alarms": {"expired": got.FalseAlarms},
+		"forewarn-outcomes":     {"confirmed": got.Confirmed, "expired": got.Expired, "cancelled": got.Cancelled, "intervened": got.Intervened, "unknown": got.Unknown},
+	}
+	for state, column := range columns[id] {
+		if column == nil || column.Value != counts[state] {
+			t.Errorf("%s counts %v alerts as %s, not %v", id, column, state, counts[state])
+		}
 	}
 }

@@ -125,7 +125,9 @@ groups:
       - record: forewarn:failures:increase14d
         expr: sum without (outcome) (increase(forewarn_failures_total{outcome=~"caught|late|missed"}[14d]))
       - record: forewarn:judged_alerts:increase14d
-        expr: forewarn:caught:increase14d + sum without (state) (increase(forewarn_alerts_total{state="expired"}[14d]))
+        expr: >-
+          forewarn:caught:increase14d + sum without (state) (
+            increase(forewarn_alerts_total{state="expired"}[14d]) - increase(forewarn_corrected_alerts_total{state="expired"}[14d]))
 
       - alert: ForewarnPrecisionDrift
         expr: >-

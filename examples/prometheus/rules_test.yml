@@ -210,6 +210,14 @@ tests:
       - {series: 'forewarn_alerts_total{instance="good",state="expired"}', values: 0 6x98}
       - {series: 'forewarn_alerts_total{instance="few",state="expired"}', values: 0 4x98}
       - {series: 'forewarn_alerts_total{instance="bad",state="expired"}', values: 0 15x98}
+      - {series: 'forewarn_corrected_alerts_total{instance="good",state="expired"}', values: 0x99}
+      - {series: 'forewarn_corrected_alerts_total{instance="few",state="expired"}', values: 0x99}
+      - {series: 'forewarn_corrected_alerts_total{instance="bad",state="expired"}', values: 0x99}
+      # Most of its expired alerts proved right when a lagging file was read.
+      - {series: 'forewarn_backtest_precision_ratio{instance="lagging"}', values: 0.9x99}
+      - {series: 'forewarn_failures_total{instance="lagging",outcome="caught"}', values: 0 40x98}
+      - {series: 'forewarn_alerts_total{instance="lagging",state="expired"}', values: 0 36x98}
+      - {series: 'forewarn_corrected_alerts_total{instance="lagging",state="expired"}', values: 0 30x98}
       - {series: 'forewarn_parsed_lines_total{instance="good"}', values: 0+1000x99}
       - {series: 'forewarn_parsed_lines_total{instance="bad"}', values: 0+1000x99}
       - {series: 'forewarn_unknown_phrase_lines_total{instance="good"}', values: 0+20x99}

@@ -15,7 +15,7 @@ import (
 )
 
 // Score is how a model's alerts have turned out. Alerts that were cancelled, intervened or unknown count neither way.
-// Alerts, Outcomes and LeadTotal are for metrics, and start at zero with the process.
+// Alerts, Corrected, Outcomes and LeadTotal are for metrics, and start at zero with the process.
 type Score struct {
 	// Counts has the failures that are settled and isolated, and the alerts that ended. A correction may lower it.
 	eval.Counts
@@ -24,7 +24,8 @@ type Score struct {
 	Unsettled int   // failures that may yet prove part of an outage
 	Declining DecliningScore
 
-	Alerts map[alert.State]int64 // how many have taken each state
+	Alerts    map[alert.State]int64 // how many have taken each state
+	Corrected map[alert.State]int64 // how many of those a late line has shown to be wrong
 	// Outcomes holds the most failures that each outcome has had, since a metric's counter must never fall.
 	Outcomes map[string]int64
 
@@ -66,7 +67,8 @@ type ended struct {
 }
 
 func newScore() score {
-	return score{closed: Score{Alerts: map[alert.State]int64{}, Outcomes: map[string]int64{}}, failures: map[eval.Moment]found{}, stale: true}
+	closed := Score{Alerts: map[alert.State]int64{}, Corrected: map[alert.State]int64{}, Outcomes: map[string]int64{}}
+	return score{closed: closed, failures: map[eval.Moment]found{}, stale: true}
 }
 
 // scores reports whether an output can change a score.
@@ -90,6 +92,7 @@ func (s *score) add(out *pipeline.Output, model string, nodes int, now time.Time
 			step.Cut = 0
 		}
 		if a.Corrects != "" {
+			s.closed.Corrected[a.Corrects]++
 			s.alerts = slices.DeleteFunc(s.alerts, func(was ended) bool { return was.id == a.ID })
 		}
 		s.alerts, s.horizon = append(s.alerts, ended{a.ID, a.Node, step, a.Changed}), a.Deadline.Sub(a.Raised)
@@ -201,7 +204,7 @@ func (s *score) judge(nodes int, clock stamp.Time, now time.Time) Score {
 		s.closed.Outcomes[outcome] = max(s.closed.Outcomes[outcome], count)
 	}
 	sum.LeadTotal = max(sum.LeadTotal, s.latest.LeadTotal)
-	sum.Alerts, sum.Outcomes = maps.Clone(sum.Alerts), maps.Clone(sum.Outcomes)
+	sum.Alerts, sum.Corrected, sum.Outcomes = maps.Clone(sum.Alerts), maps.Clone(sum.Corrected), maps.Clone(sum.Outcomes)
 	s.latest, s.stale = sum, false
 	return sum
 }

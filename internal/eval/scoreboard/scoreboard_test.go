@@ -71,7 +71,7 @@ func TestACorrectedAlertCountsAndShowsOnce(t *testing.T) {
 	b.Observe(nil, &pipeline.Output{Alerts: []alert.Alert{expired}}, at(2800))
 	confirmed.Corrects = alert.Expired
 	fail(b, "a", 1060, confirmed)
-	if f := b.Figures(at(9000)); f.Counts != (eval.Counts{Failures: 1, Caught: 1}) {
+	if f := b.Figures(at(9000)); f.Counts != (eval.Counts{Failures: 1, Caught: 1}) || f.Corrected[alert.Expired] != 1 {
 		t.Errorf("got %+v", f.Score)
 	}
 	if ended, _ := b.Past(); len(ended) != 1 || ended[0].State != alert.Confirmed {
