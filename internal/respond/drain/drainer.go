@@ -183,7 +183,7 @@ func (d *Drainer) poll(ctx context.Context) bool {
 		}
 		stats.Hidden = cluster.Hidden
 		machine, ours := cluster.Size()
-		d.cluster, stats.DrainedNow, stats.Cap = cluster, ours, d.settings.Cap(machine)
+		d.cluster, stats.DrainedNow, stats.Cap = cluster, ours, shareOf(d.turns, cluster).of(d.settings.Cap(machine))
 		for _, c := range d.open {
 			d.noteIfDrained(c)
 		}

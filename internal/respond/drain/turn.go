@@ -12,7 +12,7 @@ const turnLength = 2 * time.Second
 // Turns says which of the turns that go round by the clock are this agent's. With none, it is the only agent.
 //
 // Several agents obey one set of caps by reading them off the scheduler. Near a cap, two could both take the last
-// place, so there each acts only in a turn of its own.
+// place, so there each acts only in a turn of its own. Where the scheduler cannot tell them, each has a share instead.
 type Turns struct {
 	Ours  []int32 // numbered from 0
 	Total int
@@ -31,7 +31,7 @@ func (d *Drainer) awaitTurn(ctx context.Context) (waited bool) {
 	turns, room := d.turns, d.stats.Cap-d.stats.DrainedNow
 	d.mu.Unlock()
 	acts, _ := d.ledger.spent(false)
-	if d.settings.DryRun || min(room, int(d.settings.maxPerHour())-int(acts)) >= turns.mostAgents() || turns.mostAgents() == 1 {
+	if d.settings.DryRun || d.Cluster().OwnDrainsOnly || min(room, int(d.settings.maxPerHour())-int(acts)) >= turns.mostAgents() || turns.mostAgents() == 1 {
 		return false
 	}
 	select {

@@ -48,6 +48,8 @@ type Cluster struct {
 
 	// Hidden says what the scheduler keeps from this user, and the cure.
 	Hidden string
+	// OwnDrainsOnly says that a node which another agent drained is not listed as Ours.
+	OwnDrainsOnly bool
 }
 
 // NewCluster returns a cluster for a poll to fill.

@@ -46,6 +46,7 @@ func (c Client) Poll(ctx context.Context, now time.Time) (*scheduler.Cluster, er
 		return nil, err
 	}
 	cluster := scheduler.NewCluster(now)
+	cluster.OwnDrainsOnly = true
 	for _, name := range names {
 		key, state := nodeset.Key(name), scheduler.InService
 		if out[key] || ours[key] {
