@@ -14,6 +14,7 @@ import (
 	"forewarn/internal/pipeline"
 	"forewarn/internal/pipeline/alert"
 	"forewarn/internal/respond/drain"
+	"forewarn/internal/respond/scheduler/command"
 	"forewarn/internal/respond/scheduler/slurm"
 	"forewarn/parser"
 	"forewarn/parser/catalog"
@@ -269,5 +270,21 @@ func TestADeclineIsDrainedUnlessSilencedAndOutlivesAReboot(t *testing.T) {
 	testenv.Eventually(t, "the drain", func() bool { return strings.Contains(cluster.Drained(t), "nid00004") })
 	if drained := cluster.Drained(t); strings.Count(drained, "nid0") != 1 || d.inbox.count(`"kind":"decline"`) != 1 {
 		t.Errorf("an old or a silenced decline was told of or drained: %s", drained)
+	}
+}
+
+func TestACorrectedEndLeavesTheNodesLaterAlertAlone(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, Settings{Scheduler: &CommandSettings{
+		command.Settings{DrainCommand: []string{"true", "{node}"}, Nodes: []string{"n1"}}, drain.Settings{Drain: true, MaxPercent: new(100.0)},
+	}})
+	d.review(&pipeline.Output{Alerts: []alert.Alert{firing("n1", 0, false)}})
+	testenv.Eventually(t, "the drain", func() bool { return d.Stats().Scheduler.Drains == 1 })
+
+	earlier := firing("n1", time.Hour, false)
+	earlier.State, earlier.Corrects = alert.Cancelled, alert.Expired
+	d.review(&pipeline.Output{Alerts: []alert.Alert{earlier}})
+	if got := d.drainer.TakeDrained(); !slices.Equal(got, []string{"n1"}) {
+		t.Errorf("the open alerts on drained nodes are %v", got)
 	}
 }
