@@ -76,6 +76,12 @@ func TestAStrayLineAndAnExcludedWindowAreNoJudgedTime(t *testing.T) {
 	if days := whole.judged().Days; days != 1.5 {
 		t.Errorf("%v days were judged, want 1.5", days)
 	}
+	counted, probes := *whole, 0
+	counted.setExcluded(func(string, stamp.Time) bool { probes++; return false })
+	first := counted.judged().Days
+	if once := probes; once == 0 || counted.judged().Days != first || probes != once {
+		t.Errorf("judging once took %d probes, and twice %d", once, probes)
+	}
 	if days := whole.without(fold{start.Add(24 * time.Hour), whole.to}).judged().Days; days != 0.5 {
 		t.Errorf("a twin learns from %v days, want 0.5", days)
 	}

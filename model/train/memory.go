@@ -190,7 +190,7 @@ func (p *period) recall(parent *model.Model) (fresh stamp.Time, err error) {
 	}
 	p.stretches = append(recalled, p.stretches...)
 	excluded := p.excluded
-	p.excluded = func(node string, at stamp.Time) bool { return at >= own && excluded(node, at) }
+	p.setExcluded(func(node string, at stamp.Time) bool { return at >= own && excluded(node, at) })
 	return fresh, nil
 }
 

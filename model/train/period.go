@@ -28,16 +28,12 @@ type period struct {
 
 	names       []string // of the nodes heard, sorted
 	machineSize int
+	times       *judgedTimes
 }
 
 func (p period) between(from, to stamp.Time) *period {
 	p.from, p.to = from, to
 	return &p
-}
-
-// judged returns its time with logs that is neither excluded nor held out.
-func (p *period) judged() eval.Judged {
-	return eval.JudgedOf(p.heard.Within(p.from, p.to).Without(p.heldOut.holds), p.excluded, p.names, p.machineSize)
 }
 
 // doomed leaves out the stretches that no failure followed.

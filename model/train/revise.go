@@ -105,7 +105,7 @@ func (c *Corpus) Revise(ctx context.Context, serving *model.Model, r Revision) (
 // hide takes out the failures, and the lines, whose course is not known.
 func (p *period) hide(hidden func(node string, at stamp.Time) bool) {
 	excluded := p.excluded
-	p.excluded = func(node string, at stamp.Time) bool { return excluded(node, at) || hidden(node, at) }
+	p.setExcluded(func(node string, at stamp.Time) bool { return excluded(node, at) || hidden(node, at) })
 	for node, outcomes := range p.outcomes {
 		p.outcomes[node] = slices.DeleteFunc(outcomes, func(o *eval.Failure) bool { return o.Time < p.from || hidden(node, o.Time) })
 	}

@@ -88,6 +88,7 @@ func (c *Corpus) period(first, last stamp.Time) *period {
 	return &period{
 		from: first, to: last + 1, heard: c.heard.Period(), horizon: c.shape.Horizon, stretches: whileAlive(c.stretches(), outcomes), phrases: c.phrases,
 		nodes: max(len(c.tracks), 1), outcomes: outcomes, excluded: c.ledger.Excluded, names: c.names(), machineSize: c.machineSize.Nodes,
+		times: newJudgedTimes(),
 	}
 }
 
