@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"forewarn/internal/base/disk"
-	"forewarn/internal/base/guard"
 	"forewarn/internal/eval/scoreboard"
 )
 
@@ -25,7 +24,7 @@ func (s *Service) recoverScore() {
 	f.Path, f.Format = filepath.Join(s.enricher.config.StateFolder(), "score.json"), 1
 	saved, err := f.Load()
 	if err == nil {
-		err = guard.Func(func() error { s.board.Resume(saved, s.now()); return nil })()
+		err = panicOf(func() { s.board.Resume(saved, s.now()) })
 	}
 	if err != nil {
 		s.log.Error("the live score starts again at zero", "error", errors.Join(err, disk.SetAside(f.Path)))

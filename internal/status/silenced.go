@@ -2,7 +2,7 @@ package status
 
 import "slices"
 
-// silencedNodes is for the map. It asks about every node, so only while there is a silence.
+// silencedNodes returns them sorted. It asks about every node, so only while there is a silence.
 func (r *reader) silencedNodes() ([]string, error) {
 	silenced, responder := []string{}, r.source.Controls().Responder
 	if !responder.MaySilence() {
@@ -21,25 +21,11 @@ func (r *reader) silencedNodes() ([]string, error) {
 }
 
 // markSilenced tells which of the listed alerts are on silenced nodes, since nobody may have been paged for those.
-func (r *reader) markSilenced(s *summary) error {
-	var alerts []*openAlert
+func (s *summary) markSilenced() {
 	for i := range s.Alerts {
-		alerts = append(alerts, &s.Alerts[i])
+		_, s.Alerts[i].Silenced = slices.BinarySearch(s.SilencedNodes, s.Alerts[i].Node)
 	}
 	for i := range s.Declining {
-		alerts = append(alerts, &s.Declining[i].openAlert)
+		_, s.Declining[i].Silenced = slices.BinarySearch(s.SilencedNodes, s.Declining[i].Node)
 	}
-	if len(alerts) == 0 {
-		return nil
-	}
-	nodes := make([]string, len(alerts))
-	for i, a := range alerts {
-		nodes[i] = a.Node
-	}
-	aliases, err := ask(r, func() map[string][]string { return r.source.Aliases(nodes...) })
-	responder := r.source.Controls().Responder
-	for _, a := range alerts {
-		a.Silenced = responder.Silenced(append([]string{a.Node}, aliases[a.Node]...))
-	}
-	return err
 }

@@ -122,7 +122,8 @@ func (r *reader) summary() (*summary, error) {
 	if s.SilencedNodes, err = r.silencedNodes(); err != nil {
 		return nil, err
 	}
-	return s, r.markSilenced(s)
+	s.markSilenced()
+	return s, nil
 }
 
 func liveScoreOf(f scoreboard.Figures) liveScore {

@@ -64,7 +64,6 @@ type track struct {
 type Corpus struct {
 	shape       history.Shape
 	ledger      *operators.Ledger
-	tickets     bool // without them no nid is read, so the pipeline may run ahead
 	phrases     []*seenPhrase
 	indexOf     map[phrase.ID]uint32
 	tracks      map[*pipeline.Node]*track
@@ -78,7 +77,7 @@ type Corpus struct {
 // NewCorpus returns an empty corpus. It keeps what leads up to the ledger's failures too.
 func NewCorpus(horizon time.Duration, ledger *operators.Ledger) *Corpus {
 	return &Corpus{
-		shape: history.Shape{Capacity: 64, Horizon: horizon}, ledger: ledger, tickets: len(ledger.Tickets()) > 0,
+		shape: history.Shape{Capacity: 64, Horizon: horizon}, ledger: ledger,
 		failures: eval.Failures{}, indexOf: map[phrase.ID]uint32{}, tracks: map[*pipeline.Node]*track{},
 	}
 }
@@ -189,7 +188,7 @@ func (c *Corpus) close(t *track) {
 	t.held = slices.DeleteFunc(append(t.held, t.open), func(s *stretch) bool {
 		until := s.end().Add(c.shape.Horizon)
 		switch next := c.failures.After(s.node, s.start()); {
-		case next != nil && next.Died <= until, c.tickets && c.ledger.TicketsOf(t.node.Name, t.node.NID, s.start(), until) != nil:
+		case next != nil && next.Died <= until, c.ledger.HasTickets() && c.ledger.TicketsOf(t.node.Name, t.node.NID, s.start(), until) != nil:
 			c.doomed = append(c.doomed, s)
 		case now.Sub(s.end()).Abs() > c.shape.Horizon+lateWord:
 			c.offer(s)

@@ -35,7 +35,6 @@ type Backtest struct {
 	days                *daysAhead
 
 	ledger     *operators.Ledger
-	tickets    bool
 	heard      eval.Heard
 	nodes      *nodeStates
 	before     map[eval.Moment]recentLines // each failure, found or on a ticket
@@ -57,7 +56,7 @@ func New(m *model.Model, ledger *operators.Ledger, names *nodename.Map) *Backtes
 		predicted: newFollower(newTotals(m.Horizon(), eval.Never).withCurve(), ledger),
 		baseline:  newFollower(newTotals(m.Horizon(), 1), ledger),
 		days:      newDaysAhead(ledger),
-		ledger:    ledger, tickets: len(ledger.Tickets()) > 0, nodes: newNodeStates(), before: map[eval.Moment]recentLines{},
+		ledger:    ledger, nodes: newNodeStates(), before: map[eval.Moment]recentLines{},
 		alerts: alertBook{}, thresholds: []thresholdFrom{{0, eval.ThresholdOf(&m.Manifest)}},
 	}
 	b.predicted.nodes, b.baseline.nodes, b.events.known.nodes, b.baseline.slot = b.nodes, b.nodes, b.nodes, 1

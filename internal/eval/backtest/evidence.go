@@ -24,7 +24,7 @@ func (b *Backtest) wouldWarn(record *parser.Record, node *pipeline.Node) bool {
 func (b *Backtest) remember(node *pipeline.Node, record *parser.Record, telling, ignored bool) {
 	lines := &b.nodes.of(node).recent
 	lines.add(record, telling, ignored, b.model.Horizon())
-	if b.tickets {
+	if b.ledger.HasTickets() {
 		for _, ticket := range b.ledger.TicketsOf(node.Name, node.NID, record.Time, record.Time.Add(b.model.Horizon())) {
 			b.before[eval.Moment{Node: node.Name, Time: ticket.Time}] = lines.clone()
 		}

@@ -25,7 +25,6 @@ type track struct {
 type follower struct {
 	*totals
 	ledger  *operators.Ledger
-	tickets bool // without them no nid is read, so the pipeline may run ahead
 	nodes   *nodeStates
 	slot    int // of its track in a node's state
 	waiting map[string][][]eval.Step
@@ -34,7 +33,7 @@ type follower struct {
 }
 
 func newFollower(t *totals, ledger *operators.Ledger) *follower {
-	return &follower{totals: t, ledger: ledger, tickets: len(ledger.Tickets()) > 0, nodes: newNodeStates(), waiting: map[string][][]eval.Step{}}
+	return &follower{totals: t, ledger: ledger, nodes: newNodeStates(), waiting: map[string][][]eval.Step{}}
 }
 
 // try returns the rules under which a step raises an alert. That is decided as it arrives, so an episode may be cut anywhere.
@@ -84,7 +83,7 @@ func (f *follower) close(node *pipeline.Node, t *track, n int) {
 		return
 	}
 	cut := slices.ContainsFunc(t.steps[:n], func(s eval.Step) bool { return s.Cut != 0 })
-	if cut || f.tickets && f.ledger.TicketsOf(node.Name, node.NID, t.steps[0].Time, t.steps[n-1].Time.Add(f.horizon)) != nil {
+	if cut || f.ledger.HasTickets() && f.ledger.TicketsOf(node.Name, node.NID, t.steps[0].Time, t.steps[n-1].Time.Add(f.horizon)) != nil {
 		f.wait(node, t.steps[:n]) // a boot may yet prove to follow a crash
 	} else {
 		f.foldHeld(node, t)

@@ -93,6 +93,9 @@ func (l *Ledger) TicketsOf(name string, nid int, after, until stamp.Time) (found
 	return found
 }
 
+// HasTickets reports whether any failure is on record. Without one no nid need be read, so the pipeline may run ahead.
+func (l *Ledger) HasTickets() bool { return len(l.tickets) > 0 }
+
 // Tickets returns the failures on record in time order, under the node names known so far.
 func (l *Ledger) Tickets() []life.Failure {
 	tickets := slices.Clone(l.tickets)

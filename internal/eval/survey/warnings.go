@@ -29,7 +29,6 @@ type leads map[*eval.PhraseCount]time.Duration
 type warnings struct {
 	horizon  time.Duration
 	ledger   *operators.Ledger
-	tickets  bool
 	phrases  map[phrase.ID]*eval.PhraseCount
 	overflow eval.PhraseCount
 	nodes    map[string]*recentPhrases
@@ -38,7 +37,7 @@ type warnings struct {
 
 func newWarnings(ledger *operators.Ledger, horizon time.Duration) *warnings {
 	return &warnings{
-		horizon: horizon, ledger: ledger, tickets: len(ledger.Tickets()) > 0,
+		horizon: horizon, ledger: ledger,
 		phrases: map[phrase.ID]*eval.PhraseCount{}, nodes: map[string]*recentPhrases{}, before: map[eval.Moment]leads{},
 		overflow: eval.PhraseCount{Phrase: &phrase.Phrase{Template: overflowTemplate, Rule: &catalog.Rule{}}},
 	}
@@ -75,7 +74,7 @@ func (w *warnings) saw(recent *recentPhrases, node *pipeline.Node, at stamp.Time
 		s.before, s.first, *last = *last, at, at
 	}
 	*last = max(*last, at)
-	if !w.tickets {
+	if !w.ledger.HasTickets() {
 		return
 	}
 	for _, ticket := range w.ledger.TicketsOf(recent.name, node.NID, at, at.Add(w.horizon)) {
