@@ -11,7 +11,6 @@ import (
 	"forewarn/internal/pipeline/history"
 	"forewarn/internal/pipeline/life"
 	"forewarn/model"
-	"forewarn/parser"
 	"forewarn/parser/nodename"
 	"forewarn/parser/stamp"
 )
@@ -30,7 +29,6 @@ type roster struct {
 	seed      maphash.Seed // of its keys; random, so that no name can be made to collide
 	ahead     []*Node      // the speakers of the next records, where they are known
 	lookahead [64]*Node
-	fetched   stamp.Time // keeps the compiler from dropping loads whose purpose is to fill the cache
 	changed   []*Node
 	mergers   []merger // that are not complete yet
 	unwatched uint64
@@ -49,37 +47,6 @@ func newRoster(names *nodename.Map) *roster {
 }
 
 func (r *roster) key(host string) uint64 { return maphash.String(r.seed, host) }
-
-// speaker is find for the host of the first record. It must be called for each of the others in turn.
-func (r *roster) speaker(records []parser.Record) *Node {
-	if len(r.ahead) == 0 {
-		r.lookAhead(records[:min(len(records), len(r.lookahead))])
-	}
-	node := r.ahead[0]
-	if r.ahead = r.ahead[1:]; node == nil {
-		return r.find(records[0].Host)
-	}
-	r.hear(node)
-	return node
-}
-
-// lookAhead finds many speakers in short loops, in which the CPU waits for all their memory at once.
-func (r *roster) lookAhead(records []parser.Record) {
-	var keys [len(r.lookahead)]uint64
-	for i := range records {
-		keys[i] = r.key(records[i].Host)
-		r.fetched += records[i].Time + stamp.Time(len(records[i].Subjects))
-	}
-	r.ahead = r.lookahead[:len(records)]
-	for i := range r.ahead {
-		r.ahead[i] = r.bySpelled.Get(keys[i])
-	}
-	for _, node := range r.ahead {
-		if node != nil {
-			r.fetched += node.predicted + node.life.Latest()
-		}
-	}
-}
 
 // find returns the node of a host that logs, or nil for no host.
 func (r *roster) find(host string) *Node {

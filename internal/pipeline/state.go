@@ -42,6 +42,7 @@ func (p *Pipeline) appendState(buf []byte, nodes []*Node, whole bool) []byte {
 		if i == sampled { // growing by steps would leave several times a large machine's state in garbage
 			buf = slices.Grow(buf, min((len(buf)-start)/sampled+16, usualNodeBytes)*(len(nodes)-sampled))
 		}
+		prefetchStored(nodes[i:])
 		buf = node.appendTo(buf, whole)
 	}
 	p.nodes.changed = p.nodes.changed[:0]

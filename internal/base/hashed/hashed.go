@@ -2,6 +2,8 @@
 // which is a fraction of what a map costs.
 package hashed
 
+import "forewarn/internal/base/prefetch"
+
 // Table is open-addressed, and at most half full. The zero value is empty.
 type Table[V any] struct {
 	slots []slot[V] // a power of two
@@ -22,6 +24,13 @@ func (t *Table[V]) Get(key uint64) *V {
 		return nil
 	}
 	return t.slots[t.find(key)].value
+}
+
+// Prefetch makes a later Get of the key quick.
+func (t *Table[V]) Prefetch(key uint64) {
+	if t.count > 0 {
+		prefetch.Start(&t.slots[key&uint64(len(t.slots)-1)])
+	}
 }
 
 // find returns the index of a key's slot, or of the empty one where it belongs.

@@ -4,6 +4,7 @@ package ecs
 import (
 	"strconv"
 
+	"forewarn/internal/base/prefetch"
 	"forewarn/internal/deliver/document"
 	"forewarn/internal/pipeline"
 	"forewarn/model"
@@ -54,9 +55,27 @@ func (e *Encoder) Pack(dst *document.Packed, records []parser.Record, ids []docu
 		if ids != nil {
 			id = &ids[i]
 		}
+		prefetchLater(records[i:], out.Events[i:])
 		dst.Begin(id, records[i].Time)
 		e.packLine(dst, &records[i], &out.Events[i])
 		e.packFindings(dst, &records[i], &out.Events[i])
+	}
+}
+
+// prefetchLater asks for the text and the nodes of the next records, which have left the cache since they were read.
+func prefetchLater(records []parser.Record, events []pipeline.Event) {
+	const lead = 8
+	if len(records) <= 3*lead {
+		return
+	}
+	prefetch.Start(&records[3*lead].Message)
+	prefetch.Text(records[2*lead].Message)
+	if node := events[2*lead].Node; node != nil {
+		prefetch.Start(node)
+		prefetch.Start(&node.Location)
+	}
+	if node := events[lead].Node; node != nil {
+		prefetch.Text(node.Name)
 	}
 }
 

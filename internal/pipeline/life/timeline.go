@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"forewarn/internal/base/prefetch"
 	"forewarn/parser"
 	"forewarn/parser/catalog"
 	"forewarn/parser/stamp"
@@ -299,8 +300,8 @@ func (m *Machine) Merge(node string, t, other *Timeline) {
 	m.reviewQuietly(node, t)
 }
 
-// Latest returns the time of the sign of life that arrived last.
-func (t *Timeline) Latest() stamp.Time { return t.latest }
+// PrefetchLatest asks for the memory that a line in time order is filed in.
+func (t *Timeline) PrefetchLatest() { prefetch.Last(t.heard.slots) }
 
 // Failures returns those that the timeline still holds, in time order. They are valid until it takes another line.
 func (t *Timeline) Failures() []Failure { return t.failures }

@@ -1,4 +1,4 @@
-// Command gen writes the AVX-512 assembly that handles text, for package wide or package document.
+// Command gen writes the assembly of packages wide and document, which handles text with AVX-512, and that of package prefetch.
 // It is a module of its own, so that the product does not depend on avo.
 //
 // The packages declare the functions, and go vet checks the signatures here against theirs.
@@ -21,8 +21,10 @@ func main() {
 		includeConstants()
 		copyIfPlain()
 		takeSteps()
+	case "prefetch":
+		request()
 	default:
-		log.Fatalf("no assembly for package %q: expected wide or document", name)
+		log.Fatalf("no assembly for package %q: expected wide, document or prefetch", name)
 	}
 	Generate()
 }
