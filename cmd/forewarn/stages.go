@@ -45,6 +45,19 @@ func (l *logs) process(m *model.Model, each outputWriter) (logfile.Summary, erro
 	}, last.finish)
 }
 
+// sideBySide gives the output to followers that share nothing, all at once, so that together they are not the slowest stage.
+func sideBySide(followers ...func([]parser.Record, *pipeline.Output)) outputWriter {
+	return func(records []parser.Record, out *pipeline.Output) error {
+		var others sync.WaitGroup
+		for _, follow := range followers[1:] {
+			others.Go(func() { follow(records, out) })
+		}
+		followers[0](records, out)
+		others.Wait()
+		return nil
+	}
+}
+
 // renumbers reports whether the records may change the node map and a node's nid.
 func renumbers(records []parser.Record, names *nodename.Map) bool {
 	for i := range records {

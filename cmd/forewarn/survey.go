@@ -7,10 +7,8 @@ import (
 
 	"forewarn/internal/eval"
 	"forewarn/internal/eval/survey"
-	"forewarn/internal/pipeline"
 	"forewarn/internal/pipeline/life"
 	"forewarn/model/train/declines"
-	"forewarn/parser"
 )
 
 func surveyCommand() *cobra.Command {
@@ -32,11 +30,7 @@ func surveyCommand() *cobra.Command {
 				return err
 			}
 			s, slow := survey.New(ledger, input.nodes, horizon), declines.NewCorpus(input.parser.Catalog, ledger)
-			read, err := input.process(nil, func(lines []parser.Record, out *pipeline.Output) error {
-				s.Add(lines, out)
-				slow.Add(lines, out)
-				return nil
-			})
+			read, err := input.process(nil, sideBySide(s.Add, slow.Add))
 			if err != nil {
 				return err
 			}

@@ -12,13 +12,11 @@ import (
 
 	"forewarn/internal/base/progress"
 	"forewarn/internal/eval/survey"
-	"forewarn/internal/pipeline"
 	"forewarn/internal/pipeline/life"
 	"forewarn/model"
 	"forewarn/model/arch"
 	"forewarn/model/train"
 	"forewarn/model/train/declines"
-	"forewarn/parser"
 )
 
 type trainFlags struct {
@@ -118,12 +116,7 @@ func (f *trainFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	corpus, site := train.NewCorpus(f.horizon, ledger), survey.New(ledger, input.nodes, f.horizon)
 	slow := declines.NewCorpus(input.parser.Catalog, ledger)
-	summary, err := input.process(nil, func(records []parser.Record, out *pipeline.Output) error {
-		corpus.Add(records, out)
-		slow.Add(records, out)
-		site.Add(records, out)
-		return nil
-	})
+	summary, err := input.process(nil, sideBySide(corpus.Add, slow.Add, site.Add))
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func (c *MachineSize) Add(out *pipeline.Output) {
 	for i := range out.Events {
 		event := &out.Events[i]
 		if event.Node != nil {
-			c.Count(event.Node)
+			c.count(event.Node, event.Key)
 		}
 		for _, subject := range event.Subjects {
 			c.Count(subject)
@@ -29,11 +29,13 @@ func (c *MachineSize) Add(out *pipeline.Output) {
 }
 
 // Count takes one node.
-func (c *MachineSize) Count(node *pipeline.Node) {
+func (c *MachineSize) Count(node *pipeline.Node) { c.count(node, node.Key) }
+
+func (c *MachineSize) count(node *pipeline.Node, key uint32) {
 	if c.seen == nil {
 		c.seen = new([sizeBits / 64]uint64)
 	}
-	if word, bit := &c.seen[node.Key%sizeBits/64], uint64(1)<<(node.Key%64); *word&bit == 0 {
+	if word, bit := &c.seen[key%sizeBits/64], uint64(1)<<(key%64); *word&bit == 0 {
 		if *word |= bit; !nodename.IsComponent(node.Name) {
 			c.Nodes++
 		}

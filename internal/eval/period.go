@@ -2,7 +2,6 @@ package eval
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -71,28 +70,40 @@ func (p Period) with(s Span) Period {
 
 // Heard notes when there were logs. The zero value has heard nothing.
 type Heard struct {
-	minutes map[stamp.Time]*Span // from the first line of each minute to its last
-	latest  *Span
+	minutes []Span // each from the first line of a minute to its last
+	joined  int    // how many there were when they were last in order, and each minute once
 }
 
 // Add takes the time of a line, in any order.
 func (h *Heard) Add(at stamp.Time) {
-	if h.latest == nil || at/minute != h.latest.From/minute {
-		if h.minutes == nil {
-			h.minutes = map[stamp.Time]*Span{}
-		}
-		if h.latest = h.minutes[at/minute]; h.latest == nil {
-			h.latest = &Span{at, at}
-			h.minutes[at/minute] = h.latest
-		}
+	const slack = 1 << 10
+	if h.minutes = withinMinutes(h.minutes, Span{at, at}); len(h.minutes) > 2*h.joined+slack {
+		h.join()
 	}
-	h.latest.From, h.latest.To = min(h.latest.From, at), max(h.latest.To, at)
+}
+
+func withinMinutes(minutes []Span, s Span) []Span {
+	last := len(minutes) - 1
+	if last < 0 || minutes[last].From/minute != s.From/minute {
+		return append(minutes, s)
+	}
+	minutes[last] = Span{min(minutes[last].From, s.From), max(minutes[last].To, s.To)}
+	return minutes
+}
+
+func (h *Heard) join() {
+	slices.SortFunc(h.minutes, func(a, b Span) int { return cmp.Compare(a.From, b.From) })
+	joined := h.minutes[:0]
+	for _, s := range h.minutes {
+		joined = withinMinutes(joined, s)
+	}
+	h.minutes, h.joined = joined, len(joined)
 }
 
 // Forget drops the minutes before a time.
 func (h *Heard) Forget(before stamp.Time) {
-	maps.DeleteFunc(h.minutes, func(_ stamp.Time, s *Span) bool { return s.To < before })
-	h.latest = nil
+	h.join()
+	h.minutes = slices.DeleteFunc(h.minutes, func(s Span) bool { return s.To < before })
 }
 
 // Period returns the time from the first line to the last, without the gaps. A line between two gaps adds nothing.
@@ -108,24 +119,26 @@ func (h *Heard) Gaps() []Span {
 }
 
 func (h *Heard) divide() (p Period, gaps []Span) {
-	heard := slices.SortedFunc(maps.Values(h.minutes), func(a, b *Span) int { return cmp.Compare(a.From, b.From) })
+	h.join()
+	heard := h.minutes
 	if len(heard) == 0 {
 		return nil, nil
 	}
-	pauses := make([]time.Duration, len(heard)) // the first stays zero
-	for i := 1; i < len(heard); i++ {
-		pauses[i] = heard[i].From.Sub(heard[i-1].To)
+	pauseBefore := func(i int) time.Duration { return heard[i].From.Sub(heard[max(i-1, 0)].To) }
+	pauses := make([]time.Duration, len(heard))
+	for i := range pauses {
+		pauses[i] = min(max(pauseBefore(i), shortestGap/pauseFactor), longestLull/pauseFactor)
 	}
+	slices.Sort(pauses)
 	n := len(pauses) - 1
-	usual := slices.Sorted(slices.Values(pauses))[max(n-max(n/50, strayPauses), (n+1)/2)]
-	gap := max(shortestGap, pauseFactor*min(usual, longestLull/pauseFactor))
+	gap := pauseFactor * pauses[max(n-max(n/50, strayPauses), (n+1)/2)]
 	for i, s := range heard {
-		if pauses[i] >= gap {
+		if pauseBefore(i) >= gap {
 			gaps = append(gaps, Span{heard[i-1].To, s.From})
 		} else if i > 0 {
 			p = p.with(Span{heard[i-1].To, s.From})
 		}
-		p = p.with(*s)
+		p = p.with(s)
 	}
 	return p, gaps
 }

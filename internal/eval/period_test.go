@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -33,5 +34,25 @@ func TestOnlyTimeWithLogsIsJudged(t *testing.T) {
 		if got := heard.Period().Days(); got != c.want.Hours()/24 {
 			t.Errorf("%s: %v days, want %v", name, got, c.want)
 		}
+	}
+}
+
+func TestFeedsThatAreHoursApartAreHeardAsIfInOrder(t *testing.T) {
+	const seconds, lead = 20_000, 40_000
+	var inOrder, inTurns Heard
+	for _, from := range []int{0, lead} {
+		for second := range seconds {
+			inOrder.Add(stamp.Time(from+second) * 1e6)
+		}
+	}
+	for second := range seconds {
+		inTurns.Add(stamp.Time(lead+second) * 1e6)
+		inTurns.Add(stamp.Time(seconds-1-second) * 1e6)
+	}
+	if len(inTurns.minutes) > seconds/5 {
+		t.Errorf("%d spans are kept of %d minutes", len(inTurns.minutes), 2*seconds/60)
+	}
+	if got, want := inTurns.Period(), inOrder.Period(); len(want) != 2 || !slices.Equal(got, want) {
+		t.Errorf("heard %v, want %v", got, want)
 	}
 }

@@ -14,15 +14,17 @@ import (
 
 // Event is what the pipeline adds to a record.
 type Event struct {
-	Node *Node // who logged it; nil for a line with no host
-	NID  int   // the node's, as known at this line; -1 where unknown
+	Node *Node  // who logged it; nil for a line with no host
+	NID  int    // the node's, as known at this line; -1 where unknown
+	Key  uint32 // the node's, which spares those who count nodes a read of each
 
 	Verdict  life.Verdict // for Node
 	Label    catalog.Label
 	Scored   bool
-	AtRisk   bool    // the risk is high enough for the lead time and class to mean something
-	calm     bool    // its node has no risk and no imminent alert, so the second pass need not fetch it
-	Subjects []*Node // the nodes that a notice is about
+	AtRisk   bool        // the risk is high enough for the lead time and class to mean something
+	calm     bool        // its node has no risk and no imminent alert, so the second pass need not fetch it
+	Word     *model.Word // that the model took the line for, if any
+	Subjects []*Node     // the nodes that a notice is about
 
 	// Prediction is the node's outlook after this line. It is fresh if Scored, and otherwise what remains of the last.
 	Prediction model.Prediction

@@ -124,7 +124,7 @@ func (p *Pipeline) observe(index int, record *parser.Record, node *Node, event *
 		node = p.identify(index, record, node)
 	}
 	if event.Node = node; node != nil {
-		event.NID = node.NID
+		event.NID, event.Key = node.NID, node.Key
 	}
 	if record.Phrase != nil {
 		event.Label = record.Phrase.Rule.Label
@@ -141,7 +141,7 @@ func (p *Pipeline) observe(index int, record *parser.Record, node *Node, event *
 	p.scorer.presence.Hear(record.Time)
 	reading := p.scorer.reader.Read(record)
 	word := reading.Word
-	switch {
+	switch event.Word = word; {
 	case reading.Exact:
 		event.Label = word.Label
 	case word != nil && word.Label == catalog.Error: // a likeness is no reason to call a line safe

@@ -12,8 +12,16 @@ func Start[T any](value *T) { request((*byte)(unsafe.Pointer(value))) }
 
 // Whole asks for all of a value.
 func Whole[T any](value *T) {
-	for offset := uintptr(0); value != nil && offset < unsafe.Sizeof(*value); offset += reach {
-		Start((*byte)(unsafe.Add(unsafe.Pointer(value), offset)))
+	if value != nil {
+		All(unsafe.Slice(value, 1))
+	}
+}
+
+// All asks for all of a few values.
+func All[T any](values []T) {
+	start := unsafe.SliceData(values)
+	for offset := uintptr(0); offset < uintptr(len(values))*unsafe.Sizeof(*start); offset += reach {
+		Start((*byte)(unsafe.Add(unsafe.Pointer(start), offset)))
 	}
 }
 

@@ -51,12 +51,12 @@ type thresholdFrom struct {
 // New starts a backtest that takes the operators' records into account. names is the pipeline's node map.
 func New(m *model.Model, ledger *operators.Ledger, names *nodename.Map) *Backtest {
 	b := &Backtest{
-		model: m, names: names, survey: survey.New(ledger, names, m.Horizon()), keywords: eval.Keywords{}, events: newNextEvents(m),
+		model: m, names: names, survey: survey.New(ledger, names, m.Horizon()), events: newNextEvents(m),
 		// The alerts in force are the pipeline's own. Only those of other thresholds are worked out here.
 		predicted: newFollower(newTotals(m.Horizon(), eval.Never).withCurve(), ledger),
 		baseline:  newFollower(newTotals(m.Horizon(), 1), ledger),
 		days:      newDaysAhead(ledger),
-		ledger:    ledger, nodes: newNodeStates(), before: map[eval.Moment]recentLines{},
+		ledger:    ledger, nodes: new(nodeStates), before: map[eval.Moment]recentLines{},
 		alerts: alertBook{}, thresholds: []thresholdFrom{{0, eval.ThresholdOf(&m.Manifest)}},
 	}
 	b.predicted.nodes, b.baseline.nodes, b.events.known.nodes, b.baseline.slot = b.nodes, b.nodes, b.nodes, 1
@@ -81,17 +81,17 @@ func (b *Backtest) Add(records []parser.Record, out *pipeline.Output) {
 	if threshold := eval.ThresholdOf(&out.Model.Manifest); len(records) > 0 && threshold != b.thresholds[len(b.thresholds)-1].threshold {
 		b.thresholds = append(b.thresholds, thresholdFrom{records[0].Time, threshold})
 	}
-	b.nodes.prefetch(out.Events)
 	for part := range out.Parts(records) {
 		last := len(part.Records) - 1
 		for i := range last {
-			b.line(&part.Records[i], &part.Events[i], nil)
+			prefetchLater(b.nodes, part.Records[i:], part.Events[i:])
+			b.line(&part.Records[i], &part.Events[i], out.Model, nil)
 		}
-		b.line(&part.Records[last], &part.Events[last], part.Alerts)
+		b.line(&part.Records[last], &part.Events[last], out.Model, part.Alerts)
 	}
 }
 
-func (b *Backtest) line(record *parser.Record, event *pipeline.Event, alerts []alert.Alert) {
+func (b *Backtest) line(record *parser.Record, event *pipeline.Event, served *model.Model, alerts []alert.Alert) {
 	if record.Phrase != nil && !record.Undated {
 		b.heard.Add(record.Time)
 	}
@@ -104,7 +104,7 @@ func (b *Backtest) line(record *parser.Record, event *pipeline.Event, alerts []a
 		b.predicted.fail(node, at)
 		b.baseline.fail(node, at)
 		b.days.fail(node, at)
-		if state := b.nodes.find(node); state != nil && state.recent != nil {
+		if state := b.nodes.Get(node); state != nil && state.recent != nil {
 			b.before[eval.MomentOf(*failure)] = state.recent.clone()
 		}
 	}
@@ -114,7 +114,7 @@ func (b *Backtest) line(record *parser.Record, event *pipeline.Event, alerts []a
 	}
 	node := event.Node
 	if pipeline.EndsEpisode(event.Verdict) {
-		b.events.end(node, record, event.Verdict)
+		b.events.end(event, record)
 	}
 	if !event.MayWarn(record) {
 		if event.Verdict == life.Ignored && b.wouldWarn(record, node) {
@@ -122,10 +122,10 @@ func (b *Backtest) line(record *parser.Record, event *pipeline.Event, alerts []a
 		}
 		return
 	}
-	if event.Scored || event.Label != catalog.Safe {
+	if isTelling(event) {
 		b.remember(node, record, event.Scored || event.Label == catalog.Error, false)
 	}
-	b.events.add(node, record)
+	b.events.add(event, record, served)
 	if step, ok := b.keywords.Step(record.Phrase, record.Time); ok {
 		b.days.countError(node, &step)
 		if step.Raised = b.baseline.try(node, &step); step.Raised != 0 {

@@ -53,7 +53,7 @@ type daysAhead struct {
 	ledger            *operators.Ledger
 	predicted, byRule raisedAt
 	alerts            alertBook // the predicted ones in full
-	counts            map[*pipeline.Node]*errorCount
+	counts            pipeline.ByNode[errorCount]
 }
 
 type raisedAt map[string][]stamp.Time
@@ -65,7 +65,7 @@ type errorCount struct {
 }
 
 func newDaysAhead(ledger *operators.Ledger) *daysAhead {
-	return &daysAhead{ledger, raisedAt{}, raisedAt{}, alertBook{}, map[*pipeline.Node]*errorCount{}}
+	return &daysAhead{ledger: ledger, predicted: raisedAt{}, byRule: raisedAt{}, alerts: alertBook{}}
 }
 
 func (d *daysAhead) raise(alerts raisedAt, node string, at stamp.Time) {
@@ -76,11 +76,7 @@ func (d *daysAhead) raise(alerts raisedAt, node string, at stamp.Time) {
 
 // countError takes a line with an error word.
 func (d *daysAhead) countError(node *pipeline.Node, step *eval.Step) {
-	c := d.counts[node]
-	if c == nil {
-		c = new(errorCount)
-		d.counts[node] = c
-	}
+	c := d.counts.Of(node)
 	if c.lines == 0 || eval.Apart(c.since, step.Time, 24*time.Hour) {
 		c.since, c.lines = step.Time, 0
 	}
@@ -90,7 +86,7 @@ func (d *daysAhead) countError(node *pipeline.Node, step *eval.Step) {
 }
 
 func (d *daysAhead) fail(node *pipeline.Node, at stamp.Time) {
-	if c := d.counts[node]; c != nil {
+	if c := d.counts.Get(node); c != nil {
 		c.lines = 0
 		c.alert.Release(at)
 	}

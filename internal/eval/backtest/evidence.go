@@ -22,7 +22,7 @@ func (b *Backtest) wouldWarn(record *parser.Record, node *pipeline.Node) bool {
 
 // remember keeps a line for the failure that may follow it.
 func (b *Backtest) remember(node *pipeline.Node, record *parser.Record, telling, ignored bool) {
-	lines := &b.nodes.of(node).recent
+	lines := &b.nodes.Of(node).recent
 	lines.add(record, telling, ignored, b.model.Horizon())
 	if b.ledger.HasTickets() {
 		for _, ticket := range b.ledger.TicketsOf(node.Name, node.NID, record.Time, record.Time.Add(b.model.Horizon())) {
@@ -58,8 +58,8 @@ func (b *Backtest) casebook(found *survey.Findings, over eval.Judged) *casebook 
 
 func (b *Backtest) judged(found *survey.Findings) eval.Judged {
 	var nodes []string
-	for node, state := range b.nodes.byNode {
-		if state.recent != nil && !nodename.IsComponent(node.Name) {
+	for _, node := range b.nodes.Nodes() {
+		if b.nodes.Get(node).recent != nil && !nodename.IsComponent(node.Name) {
 			nodes = append(nodes, b.names.Resolve(node.Name))
 		}
 	}

@@ -33,7 +33,7 @@ type follower struct {
 }
 
 func newFollower(t *totals, ledger *operators.Ledger) *follower {
-	return &follower{totals: t, ledger: ledger, nodes: newNodeStates(), waiting: map[string][][]eval.Step{}}
+	return &follower{totals: t, ledger: ledger, nodes: new(nodeStates), waiting: map[string][][]eval.Step{}}
 }
 
 // try returns the rules under which a step raises an alert. That is decided as it arrives, so an episode may be cut anywhere.
@@ -51,7 +51,7 @@ func (f *follower) try(node *pipeline.Node, step *eval.Step) (raised uint32) {
 }
 
 func (f *follower) trackOf(node *pipeline.Node) *track {
-	t := &f.nodes.of(node).tracks[f.slot]
+	t := &f.nodes.Of(node).tracks[f.slot]
 	if t.latches == nil {
 		t.latches = make([]eval.Latch, len(f.rules))
 	}
@@ -107,7 +107,7 @@ func (f *follower) wait(node *pipeline.Node, steps []eval.Step) {
 
 // release ends a node's life, and cuts short the alerts that were open.
 func (f *follower) release(node *pipeline.Node, at stamp.Time) {
-	if f.nodes.find(node) == nil {
+	if f.nodes.Get(node) == nil {
 		return
 	}
 	t := f.trackOf(node)
@@ -121,7 +121,7 @@ func (f *follower) release(node *pipeline.Node, at stamp.Time) {
 
 func (f *follower) fail(node *pipeline.Node, at stamp.Time) {
 	f.release(node, at)
-	if f.nodes.find(node) == nil {
+	if f.nodes.Get(node) == nil {
 		return
 	}
 	t := f.trackOf(node)
@@ -159,7 +159,7 @@ func (f *follower) fold(node string, e *eval.Episode) {
 
 // finish folds what is open or waiting, against the failures as they were settled.
 func (f *follower) finish(found *survey.Findings, names *nodename.Map) *totals {
-	for _, node := range slices.SortedFunc(maps.Keys(f.nodes.byNode), func(a, b *pipeline.Node) int { return cmp.Compare(a.Name, b.Name) }) {
+	for _, node := range slices.SortedFunc(slices.Values(f.nodes.Nodes()), func(a, b *pipeline.Node) int { return cmp.Compare(a.Name, b.Name) }) {
 		t := f.trackOf(node)
 		f.close(node, t, len(t.steps))
 		f.foldHeld(node, t)

@@ -68,12 +68,12 @@ type sequences struct {
 }
 
 func newSequences(trigger pipeline.Trigger) *sequences {
-	return &sequences{trigger: trigger, nodes: newNodeStates(), ngram: newNGram(), bar: math.MaxUint64}
+	return &sequences{trigger: trigger, nodes: new(nodeStates), ngram: newNGram(), bar: math.MaxUint64}
 }
 
 // add reports whether the line was an event, and not one more of a flood.
 func (s *sequences) add(node *pipeline.Node, word *model.Word, at stamp.Time, crowd func() uint8) bool {
-	q := &s.nodes.of(node).sequence
+	q := &s.nodes.Of(node).sequence
 	q.begun = true
 	if s.trigger.Add(&q.history, word, at, "", crowd) == pipeline.NoNews {
 		return false
@@ -112,7 +112,7 @@ func (s *sequences) pause(q *sequence) {
 
 // end closes a node's sequence, with one last event unless that is quiet.
 func (s *sequences) end(node *pipeline.Node, at stamp.Time, last model.Token) {
-	if state := s.nodes.find(node); state != nil && state.sequence.begun {
+	if state := s.nodes.Get(node); state != nil && state.sequence.begun {
 		q := &state.sequence
 		if last != quiet {
 			s.follow(q, at, last)
@@ -158,37 +158,39 @@ func newNextEvents(m *model.Model) *nextEvents {
 // anyToken stands for a phrase in no vocabulary. It is positive, and two phrases hardly ever share one.
 func anyToken(id phrase.ID) model.Token { return model.Token(id>>33) | 1 }
 
-func (n *nextEvents) follows(node *pipeline.Node, at stamp.Time) bool {
-	return (int64(node.Key)+dayOf(at))&(1<<n.all.thinning-1) == 0
+func (n *nextEvents) follows(event *pipeline.Event, at stamp.Time) bool {
+	return (int64(event.Key)+dayOf(at))&(1<<n.all.thinning-1) == 0
 }
 
-func (n *nextEvents) add(node *pipeline.Node, record *parser.Record) {
-	id, at := record.Phrase.ID, record.Time
+// add takes a line that a model has served, which is a later one where models are learned on the way.
+func (n *nextEvents) add(event *pipeline.Event, record *parser.Record, served *model.Model) {
+	node, id, at := event.Node, record.Phrase.ID, record.Time
 	events := 0
-	if n.follows(node, at) && n.all.add(node, &model.Word{ID: id, Token: anyToken(id)}, at, func() uint8 { return 0 }) {
+	if n.follows(event, at) && n.all.add(node, &model.Word{ID: id, Token: anyToken(id)}, at, func() uint8 { return 0 }) {
 		events = 1 << n.all.thinning
 		n.events, n.all.thinning = n.events+events, min(n.all.events/thinAfter, mostThinning)
 	}
-	if n.err != nil {
-		return
+	word := event.Word
+	if served != n.model && n.err == nil {
+		word = n.reader.Read(record).Word
 	}
-	if word := n.reader.Read(record).Word; word != nil && word.Token != 0 {
-		n.known.add(node, word, at, func() uint8 { return n.crowds[word.ID].Join(node.Key, at) })
+	if word != nil && word.Token != 0 {
+		n.known.add(node, word, at, func() uint8 { return n.crowds[word.ID].Join(event.Key, at) })
 		n.covered += events
 	}
 }
 
 // end takes the line of a failure, a shutdown or a boot. A terminal line is the last event, for those that can forecast it.
-func (n *nextEvents) end(node *pipeline.Node, record *parser.Record, verdict life.Verdict) {
-	known, all := quiet, quiet
-	if verdict == life.Failed {
+func (n *nextEvents) end(event *pipeline.Event, record *parser.Record) {
+	node, known, all := event.Node, quiet, quiet
+	if event.Verdict == life.Failed {
 		all = anyToken(record.Phrase.ID)
 		if n.model.Arch == model.TimeMachine {
 			known = model.Terminal
 		}
 	}
 	n.known.end(node, record.Time, known)
-	if n.follows(node, record.Time) {
+	if n.follows(event, record.Time) {
 		n.all.end(node, record.Time, all)
 	}
 }

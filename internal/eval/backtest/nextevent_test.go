@@ -79,8 +79,7 @@ func TestEventsAreEstimatedFromSomeNodesOfALargeLog(t *testing.T) {
 	n := newNextEvents(starter)
 	machine := make([]pipeline.Node, nodes)
 	for i := range nodes * rounds {
-		machine[i%nodes].Key = uint32(i % nodes)
-		n.add(&machine[i%nodes], &parser.Record{Time: second(10 * i), Phrase: &phrase.Phrase{ID: 1}, Origin: parser.User})
+		n.add(&pipeline.Event{Node: &machine[i%nodes], Key: uint32(i % nodes)}, &parser.Record{Time: second(10 * i), Phrase: &phrase.Phrase{ID: 1}}, starter)
 	}
 	if math.Abs(float64(n.events)/(nodes*rounds)-1) > 0.01 || n.all.events > n.events/3 {
 		t.Errorf("%d events were followed, and taken for %d of %d", n.all.events, n.events, nodes*rounds)

@@ -1,8 +1,10 @@
 package backtest
 
 import (
+	"forewarn/internal/base/prefetch"
 	"forewarn/internal/pipeline"
 	"forewarn/internal/pipeline/life"
+	"forewarn/parser"
 	"forewarn/parser/catalog"
 )
 
@@ -13,57 +15,33 @@ type nodeState struct {
 	tracks   [2]track // of each follower
 }
 
-// nodeStates is shared by the parts of a backtest, which ask for the same node in turn.
-type nodeStates struct {
-	byNode map[*pipeline.Node]*nodeState
-	node   *pipeline.Node // the last that was asked for
-	state  *nodeState
+// nodeStates is shared by the parts of a backtest.
+type nodeStates = pipeline.ByNode[nodeState]
 
-	soon    []*nodeState
-	fetched int64 // keeps the compiler from dropping reads that only fill the cache
-}
-
-func newNodeStates() *nodeStates { return &nodeStates{byNode: map[*pipeline.Node]*nodeState{}} }
-
-// find returns nil for a node that has no state yet.
-func (n *nodeStates) find(node *pipeline.Node) *nodeState {
-	if node != n.node {
-		n.node, n.state = node, n.byNode[node]
+// prefetchLater asks for what the events after the first will read, one link of each chain at a time.
+func prefetchLater(nodes *nodeStates, records []parser.Record, events []pipeline.Event) {
+	const lead = 4
+	if len(events) <= 3*lead {
+		return
 	}
-	return n.state
-}
-
-func (n *nodeStates) of(node *pipeline.Node) *nodeState {
-	if n.find(node) == nil {
-		n.state = new(nodeState)
-		n.byNode[node] = n.state
+	if event := &events[3*lead]; isTelling(event) {
+		nodes.Prefetch(event.Node)
 	}
-	return n.state
-}
-
-// prefetch reads what these events will. In short loops the processor waits for the memory of many nodes at once.
-func (n *nodeStates) prefetch(events []pipeline.Event) {
-	n.soon = n.soon[:0]
-	for i := range events {
-		if event := &events[i]; event.Verdict == life.Precursor {
-			if n.fetched += int64(event.Node.Key); event.Scored || event.Label != catalog.Safe {
-				if state := n.byNode[event.Node]; state != nil {
-					n.soon = append(n.soon, state)
-				}
+	if event := &events[2*lead]; isTelling(event) {
+		prefetch.Whole(nodes.Get(event.Node))
+		prefetch.Text(records[2*lead].Message)
+	}
+	if event := &events[lead]; isTelling(event) {
+		if state := nodes.Get(event.Node); state != nil {
+			prefetch.All(state.recent)
+			prefetch.Last(state.sequence.history.Runs())
+			for i := range state.tracks {
+				prefetch.Last(state.tracks[i].steps)
 			}
 		}
 	}
-	for _, state := range n.soon {
-		for i := range state.recent {
-			n.fetched += int64(state.recent[i].last)
-		}
-		if runs := state.sequence.history.Runs(); len(runs) > 0 {
-			n.fetched += int64(runs[len(runs)-1].Last)
-		}
-		for i := range state.tracks {
-			if steps := state.tracks[i].steps; len(steps) > 0 {
-				n.fetched += int64(steps[len(steps)-1].Time)
-			}
-		}
-	}
+}
+
+func isTelling(event *pipeline.Event) bool {
+	return event.Verdict == life.Precursor && (event.Scored || event.Label != catalog.Safe)
 }

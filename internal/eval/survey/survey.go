@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"forewarn/internal/base/prefetch"
 	"forewarn/internal/eval"
 	"forewarn/internal/eval/operators"
 	"forewarn/internal/ingest/logfile"
@@ -17,7 +18,6 @@ import (
 	"forewarn/parser"
 	"forewarn/parser/catalog"
 	"forewarn/parser/nodename"
-	"forewarn/parser/stamp"
 )
 
 // Survey gathers what a pipeline with no model makes of the logs.
@@ -27,17 +27,16 @@ type Survey struct {
 	failures    pipeline.Findings
 	machineSize eval.MachineSize
 	warnings    *warnings
-	heard       map[*pipeline.Node]*recentPhrases // quicker than by name
+	heard       pipeline.ByNode[recentPhrases] // quicker than by name
 	silence     silence
 	byFormat    [256]silence
 
 	mayWarn []*recentPhrases // for each of the records at hand that may be a warning, its node
-	fetched stamp.Time       // keeps the compiler from dropping reads that only fill the cache
 }
 
 // New starts a survey that takes the operators' records into account. names is the pipeline's node map.
 func New(ledger *operators.Ledger, names *nodename.Map, horizon time.Duration) *Survey {
-	s := &Survey{ledger: ledger, names: names, warnings: newWarnings(ledger, horizon), heard: map[*pipeline.Node]*recentPhrases{}}
+	s := &Survey{ledger: ledger, names: names, warnings: newWarnings(ledger, horizon)}
 	s.silence.Shortest = horizon
 	for format := range s.byFormat {
 		s.byFormat[format].Shortest = horizon
@@ -50,6 +49,7 @@ func (s *Survey) Add(records []parser.Record, out *pipeline.Output) {
 	s.lookUp(records, out.Events)
 	for i := range records {
 		record, event := &records[i], &out.Events[i]
+		prefetchLater(s.mayWarn[i:], records[i:])
 		s.failures.Take(event)
 		s.warnings.follow(event)
 		if record.Phrase != nil && !record.Undated {
@@ -62,8 +62,7 @@ func (s *Survey) Add(records []parser.Record, out *pipeline.Output) {
 	}
 }
 
-// lookUp counts the nodes, sets mayWarn, and reads from each of those what Add will.
-// In short loops the processor waits for the memory of many nodes at once, and not for one after another.
+// lookUp counts the nodes, and sets mayWarn.
 func (s *Survey) lookUp(records []parser.Record, events []pipeline.Event) {
 	s.mayWarn = slices.Grow(s.mayWarn[:0], len(records))[:len(records)]
 	for i := range records {
@@ -74,28 +73,36 @@ func (s *Survey) lookUp(records []parser.Record, events []pipeline.Event) {
 		if s.mayWarn[i] = nil; event.Node == nil {
 			continue
 		}
-		node := s.heard[event.Node]
+		node := s.heard.Get(event.Node)
 		if node == nil {
 			if s.machineSize.Count(event.Node); record.Phrase == nil {
 				continue
 			}
 			node = s.warnings.node(event.Node.Name)
-			s.heard[event.Node] = node
+			s.heard.Add(event.Node, node)
 		}
 		if event.MayWarn(record) {
 			s.mayWarn[i] = node
 		}
 	}
-	for _, node := range s.mayWarn {
-		if node != nil && len(node.last) > 0 {
-			s.fetched += stamp.Time(node.tags[maxNodePhrases-1]) + node.last[0] + node.last[len(node.last)-1]
-		}
+}
+
+// prefetchLater asks for what the records after the first will read of their nodes, one link of each chain at a time.
+func prefetchLater(nodes []*recentPhrases, records []parser.Record) {
+	const lead = 4
+	if len(nodes) <= 2*lead {
+		return
 	}
-	for i, node := range s.mayWarn {
-		if node != nil {
-			if place := bytes.IndexByte(node.tags[:len(node.seen)], byte(records[i].Phrase.ID)); place >= 0 {
-				s.fetched += node.seen[place].first + node.last[place]
-			}
+	if node := nodes[2*lead]; node != nil {
+		prefetch.Start(node)
+	}
+	if node := nodes[lead]; node != nil {
+		if place := bytes.IndexByte(node.tags[:len(node.seen)], byte(records[lead].Phrase.ID)); place >= 0 {
+			prefetch.Start(&node.seen[place])
+			prefetch.Start(&node.last[place])
+		} else {
+			prefetch.All(node.last)
+			prefetch.Last(node.seen)
 		}
 	}
 }
