@@ -111,6 +111,11 @@ func (p *Parser) Parse(src *Source, line string, near stamp.Time, rec *Record) {
 	}
 }
 
+// Skim is Parse for a reader that wants only the format and the time. It leaves the Phrase nil, and takes half as long.
+func (p *Parser) Skim(src *Source, line string, near stamp.Time, rec *Record) {
+	p.split(src, line, near, rec, new(moment))
+}
+
 // Complete finishes a record that Fluent Bit has split, whose Time, Host, App and Message are set.
 // It keeps Origin and Vouched where they are set, and takes a Format of Slurm or PBS into account.
 func (p *Parser) Complete(rec *Record) {

@@ -33,6 +33,7 @@ func (r *roster) lookAhead(records []parser.Record) {
 	for i := range r.ahead {
 		if r.ahead[i] = r.bySpelled.Get(keys[i]); mayEnterHistory(&records[i]) {
 			prefetch.Whole(r.ahead[i])
+			prefetch.Text(records[i].Message)
 		} else {
 			prefetch.Start(r.ahead[i])
 		}

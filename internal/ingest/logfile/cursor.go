@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"forewarn/internal/base/prefetch"
 	"forewarn/parser"
 	"forewarn/parser/clock"
 	"forewarn/parser/stamp"
@@ -45,8 +46,12 @@ func (c *cursor) fetch(ctx context.Context) error {
 // place sets the clock for rec, the current record.
 func (c *cursor) place(ctx context.Context, rec *parser.Record) error {
 	if c.members != nil {
-		from := c.blocks[0].placements[c.index]
-		c.clock, c.in = from.clock, from.in
+		b := c.blocks[0]
+		c.clock, c.in = b.placements[c.index].clock, b.placements[c.index].in
+		if next := c.index + 1; next < len(b.records) { // the other groups' lines come between
+			prefetch.Whole(&b.records[next])
+			prefetch.Start(&b.placements[next])
+		}
 		return nil
 	}
 	if !c.dated && c.in.pipe != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"forewarn/internal/base/prefetch"
 	"forewarn/parser"
 	"forewarn/parser/clock"
 	"forewarn/parser/stamp"
@@ -104,6 +105,7 @@ func (g *group) produce(ctx context.Context) {
 }
 
 func (g *group) fill(ctx context.Context, b *block) error {
+	g.prefetchMembers()
 	for len(b.records) < cap(b.records) {
 		c, err := g.earliest(ctx)
 		if err != nil {
@@ -122,6 +124,33 @@ func (g *group) fill(ctx context.Context, b *block) error {
 		}
 	}
 	return nil
+}
+
+// prefetchMembers asks for what fill will read, all of which has left the cache while the other groups had their turns.
+// Each loop reads what the one before it asked for.
+func (g *group) prefetchMembers() {
+	for _, queued := range g.cursors {
+		prefetch.Start(queued.Item)
+	}
+	for _, queued := range g.cursors {
+		if m, open := queued.Item.feed.(*member); open {
+			prefetch.Whole(m)
+			prefetch.All(queued.Item.blocks)
+		}
+	}
+	for _, queued := range g.cursors {
+		if m, open := queued.Item.feed.(*member); open {
+			prefetch.Text(m.text)
+			for _, b := range queued.Item.blocks {
+				prefetch.Start(b)
+			}
+		}
+	}
+	for _, queued := range g.cursors {
+		for _, b := range queued.Item.blocks {
+			prefetch.All(b.records)
+		}
+	}
 }
 
 func (g *group) next(ctx context.Context) (*block, error) {

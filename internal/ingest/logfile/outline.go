@@ -64,7 +64,7 @@ type sampler struct {
 func (s *sampler) sample(text string, lines int) {
 	var rec parser.Record
 	for line, rest := cutLine(text); line != "" && lines > 0; line, rest = cutLine(rest) {
-		s.parser.Parse(&s.source, line, s.in.near, &rec)
+		s.parser.Skim(&s.source, line, s.in.near, &rec)
 		if rec.Format == parser.Unparsed {
 			if s.in.unparsed.File == "" {
 				s.in.unparsed = newExample(s.in.name, line)

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"forewarn/parser"
 	"forewarn/parser/clock"
@@ -73,26 +73,36 @@ func (r *reading) plan(ctx context.Context, found []*input) ([]*input, error) {
 	return inputs, nil
 }
 
+// surveyAll returns the error of the first input that has one. Its workers go from input to input, since a goroutine
+// for each of thousands of small files would spend its time growing its stack.
 func (r *reading) surveyAll(ctx context.Context, inputs []*input) error {
-	var group errgroup.Group
-	group.SetLimit(r.Workers)
-	for _, in := range inputs {
-		if in.pipe != nil {
-			in.first = math.MinInt64 // unknown, so it is opened at once
-			continue
-		}
-		group.Go(func() error {
-			r.withParser(func(p *parser.Parser) { in.skip = r.examine(ctx, in, p, int64(len(inputs))) })
-			if in.named && isFatal(in.skip) || in.index != nil && in.skip != nil || errors.Is(in.skip, errScratch) {
-				return cannotRead(in.name, in.skip)
+	var workers sync.WaitGroup
+	var taken atomic.Int64
+	errs := make([]error, len(inputs))
+	for range r.Workers {
+		workers.Go(func() {
+			for i := taken.Add(1) - 1; i < int64(len(inputs)); i = taken.Add(1) - 1 {
+				errs[i] = r.surveyOne(ctx, inputs[i], int64(len(inputs)))
 			}
-			if in.first == 0 && in.last == 0 {
-				in.first = in.near
-			}
-			return ctx.Err()
 		})
 	}
-	return group.Wait()
+	workers.Wait()
+	return cmp.Or(errs...)
+}
+
+func (r *reading) surveyOne(ctx context.Context, in *input, inputs int64) error {
+	if in.pipe != nil {
+		in.first = math.MinInt64 // unknown, so it is opened at once
+		return nil
+	}
+	r.withParser(func(p *parser.Parser) { in.skip = r.examine(ctx, in, p, inputs) })
+	if in.named && isFatal(in.skip) || in.index != nil && in.skip != nil || errors.Is(in.skip, errScratch) {
+		return cannotRead(in.name, in.skip)
+	}
+	if in.first == 0 && in.last == 0 {
+		in.first = in.near
+	}
+	return ctx.Err()
 }
 
 // examine sorts JSON and outlines any other log, which is one of so many inputs.

@@ -11,7 +11,7 @@ import (
 
 const (
 	maxBlock    = 128 << 10
-	minBlock    = 2 << 10
+	minBlock    = 4 << 10
 	blockBudget = 8 << 20 // shared by the open streams, each of which holds a few blocks
 	// leadInSize is how much of the text before a block is parsed to guess the state that it starts in.
 	leadInSize = 512
@@ -140,7 +140,7 @@ func (s *stream) parseAhead(b *block, guess parser.Source, leadIn string) {
 	s.reading.withParser(func(p *parser.Parser) {
 		var rec parser.Record
 		for line, rest := cutLine(leadIn); line != ""; line, rest = cutLine(rest) {
-			p.Parse(&guess, line, b.near, &rec)
+			p.Skim(&guess, line, b.near, &rec)
 		}
 		b.parse(p, guess)
 	})
