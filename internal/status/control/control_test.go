@@ -205,3 +205,21 @@ func TestAVerdictOnADecliningAlertIsKeptAndInventsNoFailure(t *testing.T) {
 		t.Errorf("the failures are %v", rows)
 	}
 }
+
+func TestAVerdictByNodeTakesADecliningAlertThatCameAfterTheImminentOneEnded(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	imminent := s.Overview().Ended[0]
+	for raised, want := range map[stamp.Time]string{
+		imminent.Raised.Add(-time.Hour):   "marked the alert",
+		imminent.Raised.Add(time.Minute):  "marked the alert",
+		imminent.Changed.Add(time.Minute): "marked the declining alert",
+	} {
+		open := alert.Alert{ID: "0123456789abcdef", Node: lived, Kind: alert.Declining, State: alert.Firing, Raised: raised, Changed: raised, Deadline: raised.Add(72 * time.Hour)}
+		s.mux = http.NewServeMux()
+		Register(s.mux, declining{s.Service, open})
+		if got := answer[Receipt](s, "POST", VerdictsPath, `{"verdict":"wrong","node":"`+lived+`"}`); !strings.HasPrefix(got.Done, want) {
+			t.Errorf("with a decline from %v after the imminent alert, it %s", raised.Sub(imminent.Raised), got.Done)
+		}
+	}
+}

@@ -73,14 +73,20 @@ func (o order) onAlert(body VerdictOrder) (v orders.Verdict, warning string, err
 	return v, warning, err
 }
 
-// alertOfNode takes a declining alert only if no imminent one fits, since a decline lasts through the imminent alerts that end it.
+// alertOfNode prefers an imminent alert to a declining one that was open beside it, since a decline lasts through the imminent alerts that end it.
 func (o order) alertOfNode(body VerdictOrder, alerts []alert.Alert) (*alert.Alert, error) {
 	about := func(a alert.Alert) (string, stamp.Time, stamp.Time) { return a.Node, a.Raised, a.Changed }
-	imminent := slices.DeleteFunc(slices.Clone(alerts), func(a alert.Alert) bool { return a.Kind == alert.Declining })
-	if found, err := pick(o, body, "alert", imminent, about); err == nil {
-		return found, nil
+	found, err := pick(o, body, "alert", slices.Clone(alerts), about)
+	if err != nil || found.Kind != alert.Declining {
+		return found, err
 	}
-	return pick(o, body, "alert", alerts, about)
+	beside := slices.DeleteFunc(alerts, func(a alert.Alert) bool {
+		return a.Kind == alert.Declining || a.State != alert.Firing && a.Changed < found.Raised
+	})
+	if imminent, err := pick(o, body, "alert", beside, about); err == nil {
+		return imminent, nil
+	}
+	return found, nil
 }
 
 // onForgottenAlert changes an earlier verdict, which has all that is needed of its alert.
