@@ -96,16 +96,17 @@ func printStatus(w io.Writer, answer []byte, steering *control.Steering, watched
 		printSilences(t, steering.Silences)
 	}
 	if len(s.Alerts) > 0 {
-		t.line("\nOPEN ALERT\tRISK NOW\tFAILURE EXPECTED\tCLASS\tACTION\tDRAINED")
+		t.line("\nOPEN ALERT\tRISK NOW\tFAILURE EXPECTED\tCLASS\tACTION\tDRAINED\tSILENCED")
 	}
 	for _, a := range s.Alerts {
-		t.line("%s\t%s\t%s\t%s\t%s\t%s", printable(a.Node), percent(a.RiskNow), fromNow(a.Expected, s.Clock), printable(string(a.Class)), printable(a.Action), yesOrNo(a.Drained))
+		t.line("%s\t%s\t%s\t%s\t%s\t%s\t%s", printable(a.Node), percent(a.RiskNow), fromNow(a.Expected, s.Clock),
+			printable(string(a.Class)), printable(a.Action), yesOrNo(a.Drained), yesOrNo(a.Silenced))
 	}
 	if len(s.Declining) > 0 {
-		t.line("\nDECLINING\tRISK\tFAILURE EXPECTED\tDRAINED\tWHY")
+		t.line("\nDECLINING\tRISK\tFAILURE EXPECTED\tDRAINED\tSILENCED\tWHY")
 	}
 	for _, a := range s.Declining {
-		t.line("%s\t%s\t%s\t%s\t%s", printable(a.Node), percent(a.Risk), fromNow(a.Expected, s.Clock), yesOrNo(a.Drained), printable(a.Reason))
+		t.line("%s\t%s\t%s\t%s\t%s\t%s", printable(a.Node), percent(a.Risk), fromNow(a.Expected, s.Clock), yesOrNo(a.Drained), yesOrNo(a.Silenced), printable(a.Reason))
 	}
 	printRisks(t, &s, watched)
 	if len(s.Recent) > 0 {
@@ -162,7 +163,8 @@ func printFigures(t table, s *status.Summary) {
 		s.Nodes, inCondition[life.Down], inCondition[life.Off], inCondition[life.Starting], len(s.AtRisk()))
 	t.line("Open alerts\t%d imminent, %d declining", s.OpenAlerts, s.OpenDeclining)
 	t.line("Live precision\t%s (%d of %d alerts)%s", known(live.Precision, share), live.Caught, live.Caught+live.False, trained[0])
-	t.line("Live recall\t%s (%d of %d failures, and %d not judged yet)%s", known(live.Recall, share), live.Caught, live.Failures, live.Unsettled, trained[1])
+	t.line("Live recall\t%s (%d of %d failures, %d unproven, and %d not judged yet)%s",
+		known(live.Recall, share), live.Caught, live.Failures, live.Unproven, live.Unsettled, trained[1])
 	t.line("Median warning\t%s%s", known(live.MedianLeadSeconds, span), trained[2])
 	if s.Backtest != nil {
 		t.line("\tFigures from training are optimistic: the threshold was chosen on the same logs.")

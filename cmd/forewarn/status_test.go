@@ -21,3 +21,14 @@ func TestStatusNamesTheNodesAtRiskAndThoseToWatch(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestStatusMarksSilencedAlertsAndCountsUnprovenOnesAsThePageDoes(t *testing.T) {
+	answer := `{"live":{"failures":9,"caught":2,"unproven":5},
+		"alerts":[{"node":"paged","drained":true},{"node":"hushed","silenced":true}],"declining_alerts":[{"node":"worn","silenced":true}]}`
+	var out strings.Builder
+	testenv.Must(t, printStatus(&out, []byte(answer), new(control.Steering), nil))
+	want := regexp.MustCompile(`2 of 9 failures, 5 unproven(?s:.*)DRAINED +SILENCED\npaged .* yes +no\nhushed .* no +yes\n\n.*DRAINED +SILENCED +WHY\nworn .* no +yes`)
+	if !want.MatchString(out.String()) {
+		t.Errorf("got\n%s", &out)
+	}
+}
