@@ -22,7 +22,8 @@ func (t comparisonTable) write() error {
 		}
 		t.line("%s", label)
 	}
-	row("", func(m summaryTable) string { return printable(m.s.Model.Name()) })
+	name := func(m summaryTable) string { return printable(m.s.Model.Name()) }
+	row("", name)
 	row("Model", func(m summaryTable) string { return m.s.Model.ID })
 	row("Threshold", summaryTable.threshold)
 	row("Horizon", func(m summaryTable) string { return span(m.s.Model.HorizonSeconds) })
@@ -44,6 +45,7 @@ func (t comparisonTable) write() error {
 		return "-"
 	})
 	t.line("\nCaught, and false alerts, at each threshold:")
+	row("", name)
 	for i, p := range t.c.Models[0].TradeOff {
 		row(p.Setting(), func(m summaryTable) string {
 			return fmt.Sprintf("%d, %.0f", m.s.TradeOff[i].True, m.s.TradeOff[i].False)

@@ -110,6 +110,9 @@ func TestTheBacktestReport(t *testing.T) {
 		if !strings.Contains(strings.Join(strings.Fields(table), " "), want) || !strings.Contains(pageText(t, page), c.Verdict) {
 			t.Errorf("the page lacks the verdict, or %q is not in\n%s", want, table)
 		}
+		if _, thresholds, _ := strings.Cut(table, "at each threshold"); !strings.Contains(thresholds, wary) {
+			t.Errorf("the columns of thresholds name no model:%s", thresholds)
+		}
 		var stderr bytes.Buffer
 		if execute(slices.Replace(both, 1, 2, "-"), strings.NewReader(text), io.Discard, &stderr) == 0 || !strings.Contains(stderr.String(), "save it to a file") {
 			t.Errorf("standard input gave %q", &stderr)
