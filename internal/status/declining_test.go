@@ -94,7 +94,7 @@ func TestADecliningNodeIsShownApartFromImminentAlerts(t *testing.T) {
 
 	s.ingest(console(0, node, death))
 	s.ingest(present(-5 * time.Minute)...)
-	p.expect("#recent", "declining")
+	p.expect("#recent .tag.failed", "failed")
 	p.find("section[hidden] #declining")
 	expectMetrics("open_declining_alerts 0", `declining_alerts_total{state="confirmed"} 1`, `alerts_total{state="confirmed"} 0`)
 	expectMetrics("live_declining_precision_ratio 1")

@@ -48,7 +48,7 @@ export function showAtRisk({ notable }) {
 
 export function showRecent({ recent }) {
   const row = (entry) => {
-    const words = entry.kind !== "failed" ? entry.kind : entry.declining ? "declining" : entry.unwarned ? "no alert" : "failed";
+    const words = entry.kind !== "failed" ? entry.kind : entry.unwarned ? "no alert" : "failed";
     const link = nodeLink(entry.node, "outcome", dayAndTime(entry.time), el("span", "name", entry.node), el("span", "muted", entry.failure_class), tag(entry.kind, words));
     return keyed(entry.key, Object.assign(link, { title: entry.message }));
   };
