@@ -44,4 +44,12 @@ func showsTheWatchlist(t *testing.T, browser *rod.Browser) {
 	p.photograph("watchlist")
 	must(t, p.find(".watched").Click(proto.InputMouseButtonLeft, 1))
 	p.expect("#node h2", "c0-0c0s3n1")
+
+	shown := p.eval(`import("./watchlist.js").then(({ showWatchlist }) => {
+		showWatchlist({ at: new Date().toISOString(), entries: [{ node: "n1", risk: 0.1, part: "link 3", reason: "Link 3: 8 losses." }], failures: 0, average_risk: 0.01 });
+		return document.querySelector(".watched p").textContent;
+	})`)
+	if shown != "Link 3: 8 losses." {
+		t.Errorf("a reason that begins with its part is shown as %q", shown)
+	}
 }

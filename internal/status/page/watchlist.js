@@ -7,7 +7,7 @@ const listed = 10;
 function row(entry) {
   const state = entry.down ? tag("failed", "down") : entry.steered ? tag("booting", "steered") : el("span", "");
   return keyed(entry.node, nodeLink(entry.node, "watched", el("span", "name", entry.node), el("b", "", entry.risk), state,
-    el("p", "", entry.part && !entry.reason.startsWith(entry.part) && el("b", "", `${entry.part}. `), entry.reason)));
+    el("p", "", entry.part && !entry.reason.toLowerCase().startsWith(entry.part.toLowerCase()) && el("b", "", `${entry.part}. `), entry.reason)));
 }
 
 const chance = (risk) => (risk < 0.001 ? "<0.1%" : percent(Math.min(risk, 0.99)));
