@@ -63,6 +63,7 @@ func TestMetricsTellWhatHappened(t *testing.T) {
 	for _, want := range []string{
 		"lines_total 33", "unparsed_lines_total 1", "parsed_lines_total 32", "open_alerts 1", "predicting 1", "spool_full 0", "nodes 13",
 		`alerts_total{state="firing"} 3`, `alerts_total{state="confirmed"} 1`, `alerts_total{state="expired"} 1`,
+		`corrected_alerts_total{state="firing"} 0`, `corrected_alerts_total{state="confirmed"} 0`,
 		`failures_total{outcome="caught"} 1`, `failures_total{outcome="missed"} 1`, `failures_total{outcome="outage"} 0`,
 		"live_precision_ratio 0.5", "live_recall_ratio 0.5", "live_lead_seconds_count 1",
 		"backtest_precision_ratio 0.9", "backtest_recall_ratio 0.8", "backtest_lead_seconds 120",

@@ -41,9 +41,8 @@ func (s Scrape) score(o *service.Overview) {
 	for _, state := range []alert.State{alert.Firing, alert.Confirmed, alert.Expired, alert.Cancelled, alert.Intervened, alert.Unknown} {
 		s.Counter("alerts", "This model's imminent alerts that have taken each state.", live.Alerts[state], "state", string(state))
 		s.Counter("declining_alerts", "Declining alerts that have taken each state.", o.Declines[state], "state", string(state))
-		if state != alert.Firing && state != alert.Confirmed {
-			s.Counter("corrected_alerts", "This model's imminent alerts that left each state because of a late line.", live.Corrected[state], "state", string(state))
-		}
+		// Some states are never corrected, but a subtraction in PromQL drops a state that one side lacks.
+		s.Counter("corrected_alerts", "This model's imminent alerts that left each state because of a late line.", live.Corrected[state], "state", string(state))
 	}
 	s.Counters("failures", "Node failures, once it is known whether they are part of an outage.", "outcome", live.Outcomes)
 
