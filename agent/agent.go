@@ -35,7 +35,7 @@ func Run(ctx context.Context, path string, cfg *config.Config, log *slog.Logger)
 		return err
 	}
 	s := &sidecar{config: cfg, service: core, log: log}
-	s.listeners = listen.New(core, core.Unverified(), log)
+	s.listeners = listen.New(core, core.Unverified(), cfg.StateFolder(), log)
 	s.monitor = status.NewMonitor(withListeners{core, s.listeners}, log, s.measure)
 	core.Start()
 	learner := learner{log: log}

@@ -130,12 +130,18 @@ type fixture struct {
 	*store
 	unbelieved *store
 	logged     *transcript
+	stateDir   string
 }
 
 func startAgent(t *testing.T, settings endpoint.Settings, adjust ...func(*Listeners)) fixture {
 	t.Helper()
-	f := fixture{store: new(store), unbelieved: new(store), logged: newTranscript(t, "the agent's log")}
-	f.Listeners = New(f.store, f.unbelieved, slog.New(slog.NewTextHandler(f.logged, nil)))
+	return startAgentIn(t, t.TempDir(), settings, adjust...)
+}
+
+func startAgentIn(t *testing.T, stateDir string, settings endpoint.Settings, adjust ...func(*Listeners)) fixture {
+	t.Helper()
+	f := fixture{store: new(store), unbelieved: new(store), logged: newTranscript(t, "the agent's log"), stateDir: stateDir}
+	f.Listeners = New(f.store, f.unbelieved, stateDir, slog.New(slog.NewTextHandler(f.logged, nil)))
 	for _, change := range adjust {
 		change(f.Listeners)
 	}

@@ -49,12 +49,12 @@ func (a *Listeners) storeChunk(tag string, entries []byte, chunkID string, acked
 	if acked {
 		return a.persist(offer)
 	}
-	a.storeOrKeep(input{size: len(entries), offer: offer, lost: refuse, keep: func() { entries = bytes.Clone(entries) }})
+	a.storeOrKeep(input{amount: amount{ForwardChunks: 1}, size: len(entries), offer: offer, lost: refuse, keep: func() { entries = bytes.Clone(entries) }})
 	return nil
 }
 
 func (a *Listeners) storeLines(sender string, lines []string) {
-	in := input{size: sizeOf(lines), keep: func() {}}
+	in := input{amount: amount{SyslogLines: len(lines)}, size: sizeOf(lines), keep: func() {}}
 	in.lost = func(err error) {
 		a.counts.warn(&a.counts.stats.DroppedLines, len(lines), "lost syslog messages", "sender", sender, "reason", err)
 	}

@@ -41,8 +41,8 @@ type Listeners struct {
 }
 
 // New returns a set that listens nowhere until Apply. unverified gets the logs of senders on this host whose user
-// cannot be told, and must not act on them.
-func New(ingester, unverified Ingester, log *slog.Logger) *Listeners {
+// cannot be told, and must not act on them. stateDir must be locked.
+func New(ingester, unverified Ingester, stateDir string, log *slog.Logger) *Listeners {
 	a := &Listeners{
 		ingester:   ingester,
 		unverified: unverified,
@@ -50,12 +50,12 @@ func New(ingester, unverified Ingester, log *slog.Logger) *Listeners {
 		log:        log,
 		counts:     &counts{log: throttle.New(log, 10*time.Second, time.Now), last: map[*int64]time.Time{}},
 		budget:     bounded.NewBudget(bufferBytes),
-		waiting:    new(waitingRoom),
 		// Idle is long because some clients lose the first record that they write to a closed connection.
 		timeouts:       bounded.Timeouts{Handshake: 10 * time.Second, Message: time.Minute, Idle: 24 * time.Hour},
 		maxConnections: limits.Connections,
 		maxQueueBytes:  32 << 20,
 	}
+	a.waiting = &waitingRoom{tally: openTally(stateDir, a.counts)}
 	a.abandoned, a.abandon = context.WithCancel(context.Background())
 	return a
 }
@@ -139,6 +139,7 @@ func (a *Listeners) Close(ctx context.Context) error {
 	closeAll(a.listeners)
 	a.listeners = nil
 	a.running.Wait()
+	a.waiting.tally.close()
 	if !inTime() {
 		return fmt.Errorf("stopped before all that had been sent was stored, so what was not acknowledged may be lost: %w", ctx.Err())
 	}

@@ -12,6 +12,7 @@ const inputOverhead = 512
 
 // input is some logs that their sender will not send again.
 type input struct {
+	amount
 	size  int
 	offer func() error
 	keep  func() // makes offer outlive the connection's buffer
@@ -21,6 +22,8 @@ type input struct {
 // waitingRoom holds input that has been predicted from, and that cannot be stored for now.
 // Reading goes on meanwhile, since the next line may be a warning.
 type waitingRoom struct {
+	tally *tally
+
 	mu    sync.Mutex
 	queue []input
 	bytes int
@@ -47,6 +50,8 @@ func (a *Listeners) storeOrKeep(in input) {
 			return
 		}
 	}
+	a.waiting.tally.add(in.amount)
+	defer a.waiting.tally.remove(in.amount)
 	if err := a.persist(inOrder); err != nil {
 		in.lost(err)
 	}
@@ -58,6 +63,7 @@ func (a *Listeners) setWaiting(in input, why error) {
 	w := a.waiting
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.tally.add(in.amount)
 	w.bytes += in.size + inputOverhead
 	if w.queue = append(w.queue, in); len(w.queue) == 1 {
 		a.running.Go(func() {
@@ -81,6 +87,7 @@ func (a *Listeners) storeWaiting() (err error) {
 		if err != nil {
 			return err
 		}
+		w.tally.remove(w.queue[0].amount)
 		w.bytes -= w.queue[0].size + inputOverhead
 		w.queue[0], w.queue = input{}, w.queue[1:]
 	}
@@ -92,6 +99,7 @@ func (w *waitingRoom) abandon(why error) {
 	defer w.mu.Unlock()
 	for _, in := range w.queue {
 		in.lost(why)
+		w.tally.remove(in.amount)
 	}
 	w.queue, w.bytes = nil, 0
 }

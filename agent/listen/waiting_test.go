@@ -2,9 +2,11 @@ package listen
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"forewarn/internal/config/endpoint"
 	"forewarn/internal/service"
@@ -55,5 +57,38 @@ func TestSyslogIsHeardWhileItCannotBeStored(t *testing.T) {
 				t.Errorf("stored %q, with %+v", got, f.Stats())
 			}
 		})
+	}
+}
+
+func TestTheStartAfterAKillCountsWhatWaitedInMemory(t *testing.T) {
+	const room = 2
+	settings, full := syslogOn(freeAddress(t)), new(fullStore)
+	settings.Forward = []endpoint.ForwardListener{{Address: freeAddress(t)}}
+	f := startAgent(t, settings, func(a *Listeners) {
+		full.store = a.ingester.(*store)
+		a.ingester, a.maxQueueBytes = full, room*(len("line 0")+lineOverhead+inputOverhead)
+	})
+	f.busy.Store(true)
+	conn := dial(t, "tcp", settings.Syslog[0].Address)
+	for i := range room + 1 { // the last holds its sender back
+		line := fmt.Sprint("line ", i)
+		send(t, conn, line+"\n")
+		eventually(t, line, func() bool { _, heard := full.heard.Load(line); return heard })
+	}
+	send(t, dial(t, "tcp", settings.Forward[0].Address), record("console", "with no ack", ""))
+	eventually(t, "the room and both senders to wait", func() bool { return f.Stats().HeldBack == 3 })
+
+	killed := t.TempDir()
+	must(t, os.CopyFS(killed, os.DirFS(f.stateDir)))
+	next := startAgentIn(t, killed, syslogOn("127.0.0.1:0"))
+	if got := next.Stats(); got.DroppedLines != room+1 || got.Refused != 1 || next.logged.count("was killed") != 2 || len(next.Problems(time.Now())) != 2 {
+		t.Errorf("after a kill, got %+v", got)
+	}
+	f.busy.Store(false)
+	for after, earlier := range map[string]fixture{"a stop that stored them": f, "they were counted": next} {
+		must(t, earlier.stop(patience))
+		if got := startAgentIn(t, earlier.stateDir, syslogOn("127.0.0.1:0")).Stats(); got != (Stats{}) {
+			t.Errorf("after %s, got %+v", after, got)
+		}
 	}
 }
