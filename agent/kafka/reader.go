@@ -43,6 +43,7 @@ func newReader(source *brokers.Source, core *service.Service, log *slog.Logger) 
 		r.set = partitions.NewSet(parts.Pipeline, parts.Options, parts.RouteOnly)
 		return r.set
 	})
+	r.inTurn(r.hold)
 	return r
 }
 
@@ -64,7 +65,7 @@ func (r *reader) report(now standing) {
 func (r *reader) gain(number int32, among int, from partitions.Bookmark) {
 	r.inTurn(func(turn service.Turn) {
 		r.set.Gain(number, among, from, r.source.ReadBackLimit())
-		turn.Hold(r.set.Held())
+		r.hold(turn)
 	})
 }
 
@@ -73,8 +74,14 @@ func (r *reader) lose(numbers []int32) {
 		for _, number := range numbers {
 			giveUp(turn, r.set.Lose(number))
 		}
-		turn.Hold(r.set.Held())
+		r.hold(turn)
 	})
+}
+
+// hold never gives a total of 0, which would mean that there is no other agent.
+func (r *reader) hold(turn service.Turn) {
+	ours, total := r.set.Held()
+	turn.Hold(ours, max(total, 1))
 }
 
 func giveUp(turn service.Turn, open []alert.Alert) {

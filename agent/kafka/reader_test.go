@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"forewarn/agent/kafka/partitions"
 	"forewarn/internal/config"
@@ -13,6 +14,8 @@ import (
 	"forewarn/internal/deliver"
 	"forewarn/internal/deliver/sink/file"
 	"forewarn/internal/ingest/message"
+	"forewarn/internal/respond"
+	"forewarn/internal/respond/scheduler/command"
 	"forewarn/internal/service"
 	"forewarn/test/testenv"
 )
@@ -44,4 +47,25 @@ func TestAPanicIsReportedAndLosesNoMessage(t *testing.T) {
 	if !r.offer(messages) || core.Stats().Lines != 1 || len(core.Overview().Problems) > 0 {
 		t.Errorf("after the fault: %+v", core.Overview())
 	}
+}
+
+func TestAnAgentWithNoPartitionHasNoShareOfTheCaps(t *testing.T) {
+	cfg := &config.Config{StateDir: t.TempDir()}
+	cfg.Delivery.MinFree, cfg.Delivery.Sinks = 1, []deliver.Sink{{File: &file.Settings{Path: os.DevNull}}}
+	cfg.Response.Scheduler = &respond.CommandSettings{Commands: command.Settings{DrainCommand: []string{"true", "{node}"}, Nodes: []string{"n[1-500]"}}}
+	cfg.Response.Scheduler.Poll = time.Second
+	core, err := service.Open(cfg, slog.New(slog.DiscardHandler))
+	testenv.Must(t, err)
+	t.Cleanup(func() { testenv.Must(t, core.Close(context.Background())) })
+	core.Start()
+	wantCap := func(when string, want int) {
+		testenv.Eventually(t, "the cap "+when, func() bool { return core.Stats().Response.Scheduler.Cap == want })
+	}
+	wantCap("of a lone agent", 10)
+	r := newReader(&brokers.Source{Layout: message.Layout{Format: message.Lines}}, core, slog.New(slog.DiscardHandler))
+	wantCap("before any partition", 0)
+	r.gain(0, 2, partitions.Bookmark{})
+	wantCap("with half of them", 5)
+	r.lose([]int32{0})
+	wantCap("after the last", 0)
 }
