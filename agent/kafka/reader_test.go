@@ -53,7 +53,7 @@ func TestAnAgentWithNoPartitionHasNoShareOfTheCaps(t *testing.T) {
 	cfg := &config.Config{StateDir: t.TempDir()}
 	cfg.Delivery.MinFree, cfg.Delivery.Sinks = 1, []deliver.Sink{{File: &file.Settings{Path: os.DevNull}}}
 	cfg.Response.Scheduler = &respond.CommandSettings{Commands: command.Settings{DrainCommand: []string{"true", "{node}"}, Nodes: []string{"n[1-500]"}}}
-	cfg.Response.Scheduler.Poll = time.Second
+	cfg.Response.Scheduler.Poll, cfg.Response.Scheduler.Drain, cfg.Response.Scheduler.MaxPerHour = time.Second, true, new(uint(1))
 	core, err := service.Open(cfg, slog.New(slog.DiscardHandler))
 	testenv.Must(t, err)
 	t.Cleanup(func() { testenv.Must(t, core.Close(context.Background())) })
@@ -66,6 +66,9 @@ func TestAnAgentWithNoPartitionHasNoShareOfTheCaps(t *testing.T) {
 	wantCap("before any partition", 0)
 	r.gain(0, 2, partitions.Bookmark{})
 	wantCap("with half of them", 5)
+	if problems := core.Overview().Problems; len(problems) != 1 || !strings.Contains(problems[0].Detail, "raise max_per_hour to 2") {
+		t.Errorf("with half of one drain an hour, the problems are %+v", problems)
+	}
 	r.lose([]int32{0})
 	wantCap("after the last", 0)
 }

@@ -149,6 +149,10 @@ func (c *checklist) checkSettings(ctx context.Context, s loadedSettings) {
 		defer m.Close()
 		modelCatalog = m.Catalog()
 	}
+	var partitions int
+	if source := cfg.Listen.Kafka; source != nil && !s.plugin {
+		partitions = c.checkSource(ctx, source, m)
+	}
 	options, nodes, err := cfg.Open(modelCatalog)
 	if err == nil {
 		_, err = parser.New(options)
@@ -158,7 +162,7 @@ func (c *checklist) checkSettings(ctx context.Context, s loadedSettings) {
 			c.checkRules(m, options.Catalog)
 			c.checkPrecursors(m, cfg, options, nodes)
 		}
-		c.checkResponse(ctx, cfg.Response, options.Zone, nodes)
+		c.checkResponse(ctx, cfg.Response, options.Zone, nodes, partitions)
 	}
 
 	if len(cfg.Delivery.Sinks) == 0 {
@@ -166,9 +170,6 @@ func (c *checklist) checkSettings(ctx context.Context, s loadedSettings) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, sinkCheckTimeout)
 	defer cancel()
-	if source := cfg.Listen.Kafka; source != nil && !s.plugin {
-		c.checkSource(ctx, source, m)
-	}
 	var sinks []string
 	for _, result := range deliver.Check(ctx, cfg.Delivery) {
 		sinks = append(sinks, result.Sink)
@@ -197,8 +198,8 @@ func (c *checklist) checkStateFolder(path string) {
 	}
 }
 
-func (c *checklist) checkResponse(ctx context.Context, settings respond.Settings, zone *time.Location, nodes *nodename.Map) {
-	for _, result := range respond.Check(ctx, settings, zone, nodes) {
+func (c *checklist) checkResponse(ctx context.Context, settings respond.Settings, zone *time.Location, nodes *nodename.Map, partitions int) {
+	for _, result := range respond.Check(ctx, settings, zone, nodes, partitions) {
 		if result.Warning {
 			c.print(fluentbit.Warning, result.Subject)
 		} else {

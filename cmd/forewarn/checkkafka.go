@@ -9,15 +9,18 @@ import (
 	"forewarn/model"
 )
 
-// checkSource takes a nil model for an edge.
-func (c *checklist) checkSource(ctx context.Context, source *brokers.Source, m *model.Model) {
+// checkSource takes a nil model for an edge. It returns 0 for a topic that cannot be read.
+func (c *checklist) checkSource(ctx context.Context, source *brokers.Source, m *model.Model) (partitions int) {
+	ctx, cancel := context.WithTimeout(ctx, sinkCheckTimeout)
+	defer cancel()
 	if !c.passes("source "+source.Name(), source.Check(ctx)) {
-		return
+		return 0
 	}
 	topic := c.lookAtTopic(ctx, &source.Connection)
 	if err := source.CheckpointFault(topic); err != nil && m != nil && m.Declines != nil && len(m.Declines.Troubles) > 0 {
 		c.print(fluentbit.Warning, "nodes' troubles are lost whenever a partition moves: "+err.Error())
 	}
+	return topic.Partitions
 }
 
 func (c *checklist) checkSinkTopic(ctx context.Context, name string, sinks []deliver.Sink) {

@@ -18,7 +18,8 @@ type Result struct {
 }
 
 // Check tries the receivers and reads the scheduler. It pages nobody, changes nothing there and stores nothing.
-func Check(ctx context.Context, s Settings, zone *time.Location, nodes *nodename.Map) (results []Result) {
+// partitions is 0 unless agents share a topic.
+func Check(ctx context.Context, s Settings, zone *time.Location, nodes *nodename.Map, partitions int) (results []Result) {
 	r, err := New(s, Environment{Zone: zone, Now: time.Now, Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return []Result{{Subject: "alerting", Err: err}}
@@ -63,6 +64,9 @@ func Check(ctx context.Context, s Settings, zone *time.Location, nodes *nodename
 	}
 	if limit := allowed.Cap(size); allowed.Drains() && ours >= limit {
 		warn("max_nodes and max_percent allow %d of %d nodes, so no more will be drained", limit, size)
+	}
+	if shortfall := allowed.Shortfall(size, partitions); cluster.OwnDrainsOnly && shortfall != "" {
+		warn("%s", shortfall)
 	}
 	steers := s.Slurm != nil && s.Slurm.Steering.Steer
 	if steers {

@@ -51,6 +51,9 @@ func (s *Service) Overview() *Overview {
 		Stats: s.currentStats(), Now: now, Clock: s.board.Clock(now),
 		ModelError: s.enricher.modelErr, Live: s.board.Figures(now), Firing: s.enricher.pipeline.Firing(), Problems: slices.Concat(s.watch.problems(), s.orderProblems(), s.enricher.problems),
 	}
+	if jobs := o.Response.Scheduler; jobs != nil && jobs.Shortfall != "" {
+		o.Problems = append(o.Problems, Problem{Kind: "kafka_no_share", Title: "This agent drains no node", Detail: jobs.Shortfall})
+	}
 	o.Declining, o.Declines = s.enricher.pipeline.FiringDeclines(), maps.Clone(s.declines)
 	o.Ended, o.Failures = s.board.Past()
 	o.LastLines, o.Intake, o.Alerted = s.board.Happenings().LastLines, s.intake, map[string]pipeline.NodeView{}

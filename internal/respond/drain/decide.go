@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -101,7 +100,7 @@ func (d *Drainer) plan(c Case) plan {
 		ours += pretended
 	}
 	if limit, part := s.Cap(machine), d.share(cluster); drain && ours >= part.of(limit) {
-		p.drain, p.declined = false, fmt.Sprintf("%d nodes stand drained by Forewarn, and max_nodes and max_percent allow %d%s", ours, limit, part.explain(limit))
+		p.drain, p.declined = false, fmt.Sprintf("%d nodes stand drained by Forewarn, and max_nodes and max_percent allow %d%s", ours, limit, part.explain(part.of(limit)))
 	}
 	if signal {
 		p.jobs = d.unsignalled(node)
@@ -112,7 +111,8 @@ func (d *Drainer) plan(c Case) plan {
 // forbids returns the first guard that keeps us off a node altogether.
 func (d *Drainer) forbids(c Case, node scheduler.Node, cluster *scheduler.Cluster) string {
 	acts, _ := d.ledger.spent(d.settings.DryRun)
-	hourly, part := int(min(d.settings.maxPerHour(), math.MaxInt)), d.share(cluster)
+	part := d.share(cluster)
+	hourly := part.ofHourly(&d.settings)
 	switch {
 	case c.Starter:
 		return "the starter model never acts: train one on this site's logs"
@@ -126,8 +126,8 @@ func (d *Drainer) forbids(c Case, node scheduler.Node, cluster *scheduler.Cluste
 		return "it was resumed during this episode"
 	case d.now().Sub(d.ledger.Lost) < time.Hour:
 		return "the record of drains was lost less than an hour ago"
-	case int(acts) >= part.of(hourly):
-		return fmt.Sprintf("max_per_hour is %d, and that is spent%s", hourly, part.explain(hourly))
+	case int(acts) >= hourly:
+		return fmt.Sprintf("max_per_hour is %d, and that is spent%s", d.settings.hourly(), part.explain(hourly))
 	}
 	return d.veto(c, cluster)
 }

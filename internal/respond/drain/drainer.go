@@ -39,6 +39,7 @@ type Stats struct {
 	Stale                    StaleStats
 	Waiting                  int    // cases, for the end of a backlog
 	Hidden                   string // what the scheduler keeps from us, and the cure
+	Shortfall                string // why this agent's share of the caps lets it drain nothing, and the cure
 	Failures                 int64  // polls and commands
 }
 
@@ -183,7 +184,13 @@ func (d *Drainer) poll(ctx context.Context) bool {
 		}
 		stats.Hidden = cluster.Hidden
 		machine, ours := cluster.Size()
-		d.cluster, stats.DrainedNow, stats.Cap = cluster, ours, shareOf(d.turns, cluster).of(d.settings.Cap(machine))
+		part := shareOf(d.turns, cluster)
+		d.cluster, stats.DrainedNow, stats.Cap = cluster, ours, part.of(d.settings.Cap(machine))
+		shortfall := part.shortfall(&d.settings, machine)
+		if shortfall != "" && shortfall != stats.Shortfall {
+			d.log.Warn(shortfall)
+		}
+		stats.Shortfall = shortfall
 		for _, c := range d.open {
 			d.noteIfDrained(c)
 		}

@@ -3,6 +3,7 @@ package drain
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -43,8 +44,10 @@ func (s *Settings) validate() error {
 
 // Cap returns how many nodes of a machine may stand drained by Forewarn at once.
 func (s *Settings) Cap(machine int) int {
-	return int(min(given(s.MaxNodes, 10), uint(float64(machine)*s.maxPercent()/100)))
+	return int(min(s.maxNodes(), s.percentCap(machine)))
 }
+
+func (s *Settings) percentCap(machine int) uint { return uint(float64(machine) * s.maxPercent() / 100) }
 
 // Acts reports whether anything is to be done to the scheduler, if only in a dry run.
 func (s *Settings) Acts() bool { return s.Drains() || s.CheckpointSignal != "" }
@@ -65,7 +68,8 @@ func (s *Settings) signal() string {
 	return strings.TrimPrefix(strings.ToUpper(s.CheckpointSignal), "SIG")
 }
 func (s *Settings) poll() time.Duration { return cmp.Or(s.Poll, 30*time.Second) }
-func (s *Settings) maxPerHour() uint    { return given(s.MaxPerHour, 4) }
+func (s *Settings) hourly() int         { return int(min(given(s.MaxPerHour, 4), math.MaxInt)) }
+func (s *Settings) maxNodes() uint      { return given(s.MaxNodes, 10) }
 func (s *Settings) maxPercent() float64 { return given(s.MaxPercent, 2) }
 
 func given[T uint | float64](value *T, otherwise T) T {

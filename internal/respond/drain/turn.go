@@ -31,7 +31,7 @@ func (d *Drainer) awaitTurn(ctx context.Context) (waited bool) {
 	turns, room := d.turns, d.stats.Cap-d.stats.DrainedNow
 	d.mu.Unlock()
 	acts, _ := d.ledger.spent(false)
-	if d.settings.DryRun || d.Cluster().OwnDrainsOnly || min(room, int(d.settings.maxPerHour())-int(acts)) >= turns.mostAgents() || turns.mostAgents() == 1 {
+	if d.settings.DryRun || d.Cluster().OwnDrainsOnly || min(room, d.settings.hourly()-int(acts)) >= turns.mostAgents() || turns.mostAgents() == 1 {
 		return false
 	}
 	select {
