@@ -188,7 +188,7 @@ func (s *Spool) loadCursors(copies map[string]Progress, inventoryLost bool) erro
 			err = errors.Join(err, failure)
 		}
 	}
-	return errors.Join(err, s.loadLeftovers())
+	return err
 }
 
 // newcomerProgress starts a new consumer with the next commit, unless it replaces others: a corrected address must

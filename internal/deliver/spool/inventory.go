@@ -17,7 +17,8 @@ import (
 type inventory struct {
 	Segments   []segment
 	Checkpoint Position
-	Cursors    map[string]Progress // by consumer; each stands in for a cursor that is lost
+	Cursors    map[string]Progress     // by consumer; each stands in for a cursor that is lost
+	Removed    map[string]leftoverCopy `json:",omitempty"` // likewise, by the names of the removed sinks' files
 }
 
 func (s *Spool) inventoryPath() string    { return filepath.Join(s.dir, "inventory") }
@@ -48,16 +49,30 @@ func (s *Spool) writeInventory() error {
 	s.listing.Lock()
 	defer s.listing.Unlock()
 	s.mu.Lock()
-	listed := inventory{slices.Clone(s.segments), s.checkpoint, map[string]Progress{}}
+	listed := inventory{slices.Clone(s.segments), s.checkpoint, map[string]Progress{}, map[string]leftoverCopy{}}
 	for _, cursor := range s.cursors {
 		listed.Cursors[cursor.name] = cursor.saved
+	}
+	var finished []string
+	for _, l := range s.leftovers {
+		if l.saved.oldest() < l.until {
+			listed.Removed[filepath.Base(l.path)] = leftoverCopy{l.name, l.saved}
+		} else {
+			finished = append(finished, l.path)
+		}
 	}
 	s.mu.Unlock()
 	data, err := json.Marshal(listed)
 	if err != nil {
 		return err
 	}
-	return disk.Replace(s.inventoryPath(), appendChecksum(data))
+	if err := disk.Replace(s.inventoryPath(), appendChecksum(data)); err != nil {
+		return err
+	}
+	for _, path := range finished { // only now will they not be missed
+		_ = os.Remove(path) // one that stays holds nothing
+	}
+	return nil
 }
 
 func (s *Spool) updateInventory() {

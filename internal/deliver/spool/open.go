@@ -94,6 +94,9 @@ func (s *Spool) loadContents(foundFormat uint) error {
 	if err := s.loadCursors(listed.Cursors, foundFormat != format1 && listed.Cursors == nil); err != nil {
 		return err
 	}
+	if err := s.loadLeftovers(listed.Removed); err != nil {
+		return err
+	}
 	for _, g := range s.segments {
 		if sizes[g.Number] < g.Size {
 			s.reportCut(g.start(), sizes[g.Number])

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,6 +42,12 @@ type leftover struct {
 	path    string
 	until   Position
 	outcome Removed // guarded by spool.mu
+}
+
+// leftoverCopy stands in for a leftover's file that is lost.
+type leftoverCopy struct {
+	Sink     string
+	Progress Progress
 }
 
 // holds is called with spool.mu held.
@@ -79,30 +87,41 @@ func (s *Spool) dismiss(path string, record cursorRecord, inherited bool) error 
 	return errors.Join(os.Rename(path, fmt.Sprintf("%s.%016x%s", strings.TrimSuffix(path, cursorSuffix), uint64(until), leftoverSuffix)), disk.SyncFolder(s.dir))
 }
 
-func (s *Spool) loadLeftovers() error {
-	entries, err := os.ReadDir(s.dir)
+// leftoverFiles lists the names of the gone sinks' files.
+func (s *Spool) leftoverFiles() ([]string, error) {
+	return fs.Glob(os.DirFS(s.dir), "*"+leftoverSuffix)
+}
+
+func (s *Spool) loadLeftovers(copies map[string]leftoverCopy) error {
+	files, err := s.leftoverFiles()
 	if err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		stem, found := strings.CutSuffix(entry.Name(), leftoverSuffix)
-		_, digits, _ := strings.Cut(stem, ".")
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(files, maps.Keys(copies))))) {
+		_, digits, _ := strings.Cut(strings.TrimSuffix(file, leftoverSuffix), ".")
 		until, err := strconv.ParseUint(digits, 16, 64)
-		if !found || err != nil {
+		if err != nil {
 			continue
 		}
-		path := filepath.Join(s.dir, entry.Name())
+		path := filepath.Join(s.dir, file)
 		data, err := readChecked(path)
 		if err != nil {
 			return err
 		}
 		var record cursorRecord
-		if _, err := binary.Decode(data, binary.LittleEndian, &record); err != nil {
+		_, damage := binary.Decode(data, binary.LittleEndian, &record)
+		if spare, copied := copies[file]; damage != nil && copied {
+			record = newCursorRecord(spare.Sink, spare.Progress)
+			s.reportDamage(place{path: path}, "nothing is lost, but a removed sink's dead letters may repeat")
+		} else if damage != nil {
 			s.reportDamage(place{path: path}, "nothing is lost, but a removed sink's dead letters name no sink, and may repeat")
 		}
 		cursor, err := s.openCursor(path, record.name(), record.Progress)
 		if err != nil {
 			return err
+		}
+		if damage != nil {
+			_ = errors.Join(cursor.write(record.Progress), cursor.file.Truncate(cursorFileSize)) // on a full disk, the copy serves again
 		}
 		s.leftovers = append(s.leftovers, &leftover{cursor, path, Position(until), Removed{Sink: record.name()}})
 	}
@@ -158,10 +177,10 @@ func (l *leftover) advance(progress Progress, count func(*Removed)) error {
 	l.saved = progress
 	count(&l.outcome)
 	l.spool.mu.Unlock()
-	if progress.oldest() < l.until {
-		return l.spool.release()
+	if progress.oldest() >= l.until {
+		l.spool.updateInventory() // which removes the file
 	}
-	return errors.Join(os.Remove(l.path), l.spool.release())
+	return l.spool.release()
 }
 
 // Shed gives up the oldest segment that only gone sinks hold, and reports whether there was one.
