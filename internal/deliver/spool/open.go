@@ -91,6 +91,9 @@ func (s *Spool) loadContents(foundFormat uint) error {
 	if err := s.loadCheckpoint(listed.Checkpoint); err != nil {
 		return err
 	}
+	if err := s.forgetDismissed(listed); err != nil {
+		return err
+	}
 	if err := s.loadCursors(listed.Cursors, foundFormat != format1 && listed.Cursors == nil); err != nil {
 		return err
 	}

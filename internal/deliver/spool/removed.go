@@ -92,6 +92,18 @@ func (s *Spool) leftoverFiles() ([]string, error) {
 	return fs.Glob(os.DirFS(s.dir), "*"+leftoverSuffix)
 }
 
+// forgetDismissed drops the copies of cursors that have become leftovers since the inventory was written, as on a full disk.
+func (s *Spool) forgetDismissed(listed *inventory) error {
+	files, err := s.leftoverFiles()
+	for _, file := range files {
+		if _, known := listed.Removed[file]; !known {
+			stem, _, _ := strings.Cut(file, ".")
+			maps.DeleteFunc(listed.Cursors, func(name string, _ Progress) bool { return filepath.Base(s.cursorPath(name)) == stem+cursorSuffix })
+		}
+	}
+	return err
+}
+
 func (s *Spool) loadLeftovers(copies map[string]leftoverCopy) error {
 	files, err := s.leftoverFiles()
 	if err != nil {

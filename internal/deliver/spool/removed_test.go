@@ -1,6 +1,7 @@
 package spool
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -57,4 +58,15 @@ func TestARemovedSinksLostCursorIsCountedAndLosesNoDocument(t *testing.T) {
 			wantRescued(t, s)
 		})
 	}
+}
+
+func TestASinkRemovedWhileTheInventoryCannotBeWrittenIsNoLostCursor(t *testing.T) {
+	dir := withDeadSink(t)
+	draft := filepath.Join(dir, "inventory.new")
+	check(t, os.Mkdir(draft, 0o700)) // fails each write, as a full disk does
+	check(t, mustOpen(t, dir, "kept").Close())
+	check(t, os.Remove(draft))
+	s := mustOpen(t, dir, "kept")
+	wantDamage(t, s, 0)
+	wantRescued(t, s)
 }
