@@ -82,6 +82,5 @@ func Check(ctx context.Context, s Settings) []Result {
 // Abandoned measures what waits in a state folder for sinks that are not among these, and that no new sink would take over.
 func Abandoned(stateDir string, sinks []string) map[string]disk.Size {
 	backlogs, _ := spool.Abandoned(filepath.Join(stateDir, "spool"), sinks) // there may be no spool yet, or none that this user may read
-	delete(backlogs, spool.Notifier)
 	return backlogs
 }

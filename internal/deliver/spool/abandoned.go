@@ -11,16 +11,11 @@ import (
 // It changes nothing and takes no lock, so it can look at a spool that is in use.
 func Abandoned(dir string, consumers []string) (map[string]disk.Size, error) {
 	s := &Spool{dir: dir, options: Options{Log: slog.New(slog.DiscardHandler)}, damaged: map[place]bool{}}
-	gone, err := s.readCursors(nil)
+	found, err := s.readCursors(nil)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range consumers {
-		if _, known := gone[s.cursorPath(name)]; !known {
-			return nil, nil // a newcomer takes them over
-		}
-		delete(gone, s.cursorPath(name))
-	}
+	change := s.planTakeover(found, consumers)
 	end, known, endErr := s.readAcknowledged()
 	sizes, sizeErr := s.fileSizes()
 	for number, size := range sizes {
@@ -30,8 +25,8 @@ func Abandoned(dir string, consumers []string) (map[string]disk.Size, error) {
 		s.segments = append(s.segments, segment{Number: number, Size: size})
 	}
 	backlogs := map[string]disk.Size{}
-	for _, record := range gone {
-		if size := s.bytesFrom(record.Progress.oldest()); size > 0 {
+	for path, record := range change.gone {
+		if size := s.bytesFrom(record.Progress.oldest()); size > 0 && !change.hasHeir(path) {
 			backlogs[record.name()] = disk.Size(size)
 		}
 	}

@@ -152,9 +152,7 @@ func (s *Spool) loadCursors(copies map[string]Progress, inventoryLost bool) erro
 	for _, name := range s.options.Consumers {
 		delete(gone, s.cursorPath(name))
 	}
-	goneSinks := maps.Clone(gone)
-	delete(goneSinks, s.cursorPath(Notifier))
-	inherited := false
+	change := s.planTakeover(found, s.options.Consumers)
 	for _, name := range s.options.Consumers {
 		record, known := found[s.cursorPath(name)]
 		cursor, err := s.openCursor(s.cursorPath(name), name, record.Progress)
@@ -162,14 +160,11 @@ func (s *Spool) loadCursors(copies map[string]Progress, inventoryLost bool) erro
 			return err
 		}
 		s.cursors = append(s.cursors, cursor)
-		replaced := goneSinks
-		if name == Notifier {
-			replaced = nil
-		}
+		replaced := change.replacedBy(name)
 		if !known && inventoryLost && len(s.segments) > 0 && len(replaced) == 0 {
 			cursor.saved = fromTheStart
 		} else if !known && len(found) > 0 {
-			cursor.saved, inherited = s.newcomerProgress(replaced), inherited || len(replaced) > 0
+			cursor.saved = s.newcomerProgress(replaced)
 		}
 		if err := errors.Join(cursor.write(cursor.saved), cursor.file.Truncate(cursorFileSize)); err != nil {
 			return err
@@ -179,8 +174,8 @@ func (s *Spool) loadCursors(copies map[string]Progress, inventoryLost bool) erro
 		return err
 	}
 	for _, path := range slices.Sorted(maps.Keys(gone)) {
-		if record, isSink := goneSinks[path]; isSink {
-			if err := s.dismiss(path, record, inherited); err != nil {
+		if record, isSink := change.gone[path]; isSink {
+			if err := s.dismiss(path, record, change.hasHeir(path)); err != nil {
 				return err
 			}
 		}

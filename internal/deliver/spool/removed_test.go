@@ -70,3 +70,24 @@ func TestASinkRemovedWhileTheInventoryCannotBeWrittenIsNoLostCursor(t *testing.T
 	wantDamage(t, s, 0)
 	wantRescued(t, s)
 }
+
+func TestASinkThatReplacesItsOwnKindLeavesAnotherKindsBacklog(t *testing.T) {
+	dir := t.TempDir()
+	s := mustOpen(t, dir, "file old", "forward dead")
+	fill(t, s, 1)
+	catchUp(t, s.Cursors()[0])
+	fill(t, s, 2)
+	check(t, s.Close())
+	if got, err := Abandoned(dir, []string{"file new"}); err != nil || len(got) != 1 || got["forward dead"] == 0 {
+		t.Errorf("foresaw %v and %v", got, err)
+	}
+	other := mustOpen(t, crashed(t, s), "file new", "kafka new")
+	if wantUnread(t, other.Cursors()[1], Events, 1, 2); other.Removed() != nil {
+		t.Errorf("with a sink to take it over, there remains %+v", other.Removed())
+	}
+	s = mustOpen(t, dir, "file new")
+	wantUnread(t, s.Cursors()[0], Events, 2)
+	if got := s.Removed(); len(got) != 1 || got[0].Sink != "forward dead" {
+		t.Errorf("there remain %+v", got)
+	}
+}
