@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"forewarn/internal/base/disk"
+	"forewarn/internal/deliver/sink"
 	"forewarn/internal/deliver/spool"
 	"forewarn/test/testenv"
 )
@@ -95,5 +97,18 @@ func TestAFullDiskCostsARemovedSinkItsEventsAndSaysSo(t *testing.T) {
 	check(t, err)
 	if len(paths) != 1 || bytes.Count(read(t, paths[0]), []byte(`"kind":"alert"`)) != 3 {
 		t.Errorf("the alerts are not in %v", paths)
+	}
+}
+
+// unsyncable takes documents into a cache that never reaches the disk.
+type unsyncable struct{ faulty }
+
+func (*unsyncable) Sync() error { return syscall.EIO }
+
+func TestResendKeepsTheLettersThatAFileCannotSync(t *testing.T) {
+	r, to := resending{down: map[string]error{}}, new(unsyncable)
+	kept := r.send(t.Context(), sink.Destination{Name: "file", Alerts: to, Events: to}, numbered(1, 1).Alerts)
+	if r.Sent != 0 || r.Kept != 1 || len(kept) == 0 {
+		t.Errorf("got %+v, and kept %q", r.Resent, kept)
 	}
 }

@@ -52,7 +52,7 @@ func Resend(ctx context.Context, stateDir string, s Settings, log *slog.Logger) 
 	return r.Resent, err
 }
 
-// sendFile opens the sinks anew, since only closing one makes what it took durable.
+// sendFile opens the sinks anew, since send closes them.
 func (r *resending) sendFile(ctx context.Context, letters *deadLetters, sinks func() ([]sink.Destination, error)) error {
 	destinations, err := sinks()
 	if err != nil {
@@ -138,6 +138,9 @@ func (r *resending) send(ctx context.Context, destination sink.Destination, batc
 	for errors.Is(err, sink.ErrPartial) && ctx.Err() == nil {
 		time.Sleep(firstWait)
 		rejections, err = destination.Events.Send(ctx, batch)
+	}
+	if cached, ok := destination.Events.(interface{ Sync() error }); ok && err == nil {
+		err = cached.Sync() // before the letters, which are the only other copy, are removed
 	}
 	if r.down[destination.Name] = err; err != nil {
 		rejections = append(rejections, rejectAll(batch, err.Error())...)
