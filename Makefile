@@ -30,6 +30,11 @@ WITH_TENSORFLOW     := -tags tensorflow -ldflags '-r $(TENSORFLOW)/lib'
 PGO   ?= packaging/cpu.pgo
 BUILD  = go build -pgo=$(PGO)
 
+# The plugin needs position-independent code. With the same for everything else, the checks compile each package once,
+# and once more for the race detector, which cannot have it.
+test lint: export GOFLAGS := $(shell go env GOFLAGS) -buildmode=pie
+RACING := -race -buildmode=exe
+
 EDGE := bin/forewarn bin/out_forewarn.so
 FULL := bin/forewarn-tf bin/out_forewarn_tf.so
 RACE := bin/forewarn-race bin/out_forewarn_race.a
@@ -55,11 +60,12 @@ bin/out_forewarn_tf.so: $(INSTALL_TENSORFLOW)
 	$(BUILD) $(WITH_TENSORFLOW) -buildmode=c-shared -o $@ ./plugin
 
 bin/forewarn-race:
-	go build -race -o $@ ./cmd/forewarn
+	go build $(RACING) -o $@ ./cmd/forewarn
 
 # The race detector cannot run in a shared library, so the tests link this into their host.
+# Only the linker is told that it is an archive, so the compiled packages are those of the tests.
 bin/out_forewarn_race.a:
-	go build -race -buildmode=c-archive -o $@ ./plugin
+	go build $(RACING) -ldflags=-buildmode=c-archive -o $@ ./plugin
 
 demo: bin/forewarn
 	@rm -rf bin/demo
@@ -82,7 +88,7 @@ test: export TZ := UTC
 test: export PGO := off
 test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_DEBIAN)
 	$(TEST) $(WITH_TENSORFLOW) $(filter-out $(RACED),$(shell go list $(WITH_TENSORFLOW) ./...))
-	$(TEST) $(WITH_TENSORFLOW) -race $(RACED)
+	$(TEST) $(WITH_TENSORFLOW) $(RACING) $(RACED)
 
 # A million lines through 50 faults, three times. It needs FLUENT_BIT; SEED chooses other faults.
 faults: .deps/opensearch/.installed
