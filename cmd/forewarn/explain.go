@@ -10,6 +10,7 @@ import (
 
 	"forewarn/internal/eval/postmortem"
 	"forewarn/internal/eval/sacct"
+	"forewarn/parser/nodename"
 )
 
 var errNoNode = errors.New("no node was named: add --node NAME")
@@ -56,7 +57,7 @@ func (f *explainFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	options := postmortem.Options{
-		Node: f.node, Back: f.back, Lines: f.lines,
+		Node: nodename.Typed(f.node), Back: f.back, Lines: f.lines,
 		Model: m, Nodes: input.nodes, Actions: input.config.Actions, Zone: input.parser.Zone,
 	}
 	if options.At, err = timeFlag("at", f.at, options.Zone); err != nil {

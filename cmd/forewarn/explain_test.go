@@ -33,7 +33,7 @@ func TestExplain(t *testing.T) {
 		{"--node c0-0c0s1n0 --at 2024-03-04T12:00:30Z", "% by 2024-03-04 12:00:30 UTC|It failed"},
 		{"--node c0-0c0s1n0 --at 2024-03-04T11:59:00Z", "at no risk|An alert fired|It failed"},
 		{"--node c0-0c0s1n0 --model " + cautious, "likely to fail|under the threshold|Debug NMI|It failed"},
-		{"--node nid00004 --config " + filepath.Join(folder, "site.yaml"), "Node c0-0c0s1n0|06:00:00 CST|Action  migrate"},
+		{"--node 4 --config " + filepath.Join(folder, "site.yaml"), "Node c0-0c0s1n0|06:00:00 CST|Action  migrate"},
 		{"--node nid00004 --sacct " + filepath.Join(folder, "jobs.txt") + " --timezone UTC --node-map " + filepath.Join(folder, "nodes.csv"), "Its jobs:|77 on 2 nodes|from sacct"},
 		{"--node c0-0c0s1n1", "fired at|too soon to tell"},
 		{"--node c0-0c0s1n2", "has failed|Kernel panic|gave no warning"},

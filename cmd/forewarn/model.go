@@ -44,9 +44,9 @@ func (f *modelFlags) open(cmd *cobra.Command, paths []string) (*model.Model, *lo
 		return nil, nil, err
 	}
 	if f.given = given; m.Silent != "" && given != (model.Given{}) {
-		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), "warning: this model raises no alerts, whatever threshold or budget is given:", m.Silent)
+		_, _ = fmt.Fprintf(cmd.ErrOrStderr(), "warning: the model in %q raises no alerts, whatever threshold or budget is given: %s\n", dir, m.Silent)
 	} else if m.Silent != "" {
-		_, _ = fmt.Fprintln(cmd.ErrOrStderr(), "warning: this model raises no alerts:", m.Silent)
+		_, _ = fmt.Fprintf(cmd.ErrOrStderr(), "warning: the model in %q raises no alerts: %s\n", dir, m.Silent)
 	}
 	input, err := f.logFlags.open(cmd, paths, m.Catalog())
 	return m, input, err

@@ -149,6 +149,14 @@ func ParseNID(name string) (int, bool) {
 // nidName spells a nid with at least the given number of digits.
 func nidName(nid, digits int) string { return "nid" + zeroPad(nid, digits) }
 
+// Typed takes a name from a person, to whom a bare number is a nid.
+func Typed(name string) string {
+	if name == "" || strings.Trim(name, "0123456789") != "" {
+		return name
+	}
+	return "nid" + strings.Repeat("0", max(0, 5-len(name))) + name
+}
+
 // Normalize returns host in lower case without its domain or network suffix, and a cname or
 // xname without leading zeros. A nid keeps its zeros, since Slurm knows it only as spelled.
 func Normalize(host string) string {

@@ -19,10 +19,10 @@ type Set struct {
 	components []string
 }
 
-// Key is the same for every spelling of a name, however many zeros pad a nid.
+// Key is the same for every spelling of a name, however many zeros pad a nid, and with or without its "nid".
 func Key(name string) string {
 	name = nodename.Normalize(name)
-	if nid, ok := nodename.ParseNID(name); ok {
+	if nid, ok := nodename.ParseNID(nodename.Typed(name)); ok {
 		return "nid" + strconv.Itoa(nid)
 	}
 	return name

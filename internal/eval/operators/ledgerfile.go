@@ -110,10 +110,7 @@ func (r *ledgerReader) hosts(cell string) ([]string, error) {
 	}
 	var all []string
 	for _, list := range strings.Fields(strings.ReplaceAll(cell, ";", " ")) {
-		if strings.Trim(list, "0123456789") == "" {
-			list = "nid" + strings.Repeat("0", max(0, 5-len(list))) + list
-		}
-		hosts, err := nodename.ExpandHostList(strings.Trim(list, ","))
+		hosts, err := nodename.ExpandHostList(strings.Trim(nodename.Typed(list), ","))
 		if err != nil {
 			return nil, err
 		}
