@@ -29,6 +29,7 @@ groups:
       - alert: ForewarnLosingLogs
         expr: >-
           increase(forewarn_listener_dropped_lines_total[15m]) > 0
+          or forewarn_listener_dropped_lines_total > 0 and on (job, instance) time() - process_start_time_seconds < 900
           or increase(forewarn_removed_sink_lost_bytes_total[15m]) > 0
           or forewarn_removed_sink_lost_bytes_total > 0 and on (job, instance) time() - process_start_time_seconds < 900
           or increase(forewarn_spool_damaged_total[15m]) > 0

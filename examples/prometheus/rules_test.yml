@@ -165,6 +165,8 @@ tests:
     input_series:
       - {series: 'process_start_time_seconds{instance="bad"}', values: 0x6}
       - {series: 'forewarn_spool_damaged_total{instance="bad"}', values: 1x6}
+      - {series: 'process_start_time_seconds{instance="killed"}', values: 0x6}
+      - {series: 'forewarn_listener_dropped_lines_total{instance="killed"}', values: 777x6}
       - {series: 'process_start_time_seconds{instance="removed"}', values: 0x6}
       - {series: 'forewarn_removed_sink_lost_bytes_total{instance="removed"}', values: 4096x6}
       - {series: 'forewarn_kafka_lost_messages_total{instance="bad",cause="retention"}', values: 9x6}
@@ -174,6 +176,8 @@ tests:
         alertname: ForewarnLosingLogs
         exp_alerts:
           - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: "Forewarn has lost log lines. Its log says which and why."}
+          - exp_labels: {severity: critical, instance: killed}
             exp_annotations: {summary: "Forewarn has lost log lines. Its log says which and why."}
           - exp_labels: {severity: critical, instance: removed}
             exp_annotations: {summary: "Forewarn has lost log lines. Its log says which and why."}
