@@ -24,7 +24,7 @@ func Open(dir string, options Options) (*Spool, error) {
 	s := &Spool{
 		dir:         dir,
 		options:     options,
-		segmentSize: int64(min(options.MaxSize/16, maxSegmentSize)),
+		segmentSize: int64(min(max(options.MaxSize/usualSegments, minSegmentSize), maxSegmentSize)),
 		reserveSize: int64(min(options.MaxSize/8, maxReserveSize)),
 		lock:        flock.New(filepath.Join(dir, "lock")),
 		reminders:   throttle.New(options.Log, time.Minute, time.Now),

@@ -24,6 +24,9 @@ import (
 )
 
 const (
+	// Events are packed, so a segment holds very many. Having many segments bounds what one lost file costs.
+	usualSegments    = 64
+	minSegmentSize   = MinSize / 16
 	maxSegmentSize   = 32 * disk.MiB
 	stretchedMinFree = 256 * disk.MiB
 	// MinSize is the smallest cap that leaves room for several segments.
