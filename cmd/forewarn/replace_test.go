@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -50,11 +51,14 @@ func TestRetrainingKeepsAWorkingModel(t *testing.T) {
 	}
 	stays("a silent model")
 	silent := idIn(dir + ".candidate")
+	t.Run("too few failures", func(t *testing.T) { expectEnrichesButRaisesNoAlert(t, few, dir+".candidate") })
 	if alerts, said := outputOf(t, few, "replay", "-", "--model", dir+".candidate", "--threshold", "0.01", "--only", "alerts"); alerts != "" || !strings.Contains(said, "whatever threshold") {
 		t.Errorf("a silent model with a threshold said %q, and raised %s", said, alerts)
 	}
 
-	for _, force := range [][]string{{"model", "promote", "--model", dir}, {"train", "-", "--out", dir, "--force"}} {
+	// The same id also shows that one core trains the same model as all of them.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, force := range [][]string{{"model", "promote", "--model", dir}, {"train", "-", "--out", dir, "--force", "--jobs", "1"}} {
 		if outputOf(t, few, force...); idIn(dir) != silent {
 			t.Fatalf("%v left %s in place", force, idIn(dir))
 		}

@@ -22,10 +22,10 @@ func simulatedSite(t *testing.T, flags ...string) (logs string) {
 	return filepath.Join(dir, "logs")
 }
 
-func trained(t *testing.T, logs string, flags ...string) (m *model.Model, dir, printed string) {
+func trained(t *testing.T, logs string) (m *model.Model, dir, printed string) {
 	t.Helper()
 	dir = filepath.Join(t.TempDir(), "model")
-	printed, _ = outputOf(t, "", append([]string{"train", logs, "--out", dir}, flags...)...)
+	printed, _ = outputOf(t, "", "train", logs, "--out", dir)
 	m, err := model.Load(dir, "")
 	if err != nil {
 		t.Fatal(err)
@@ -48,13 +48,10 @@ func expectFigures(t *testing.T, m *model.Model, printed string) {
 	}
 }
 
-func TestATrainedModelPredictsOtherDaysAndIsRepeatable(t *testing.T) {
+func TestATrainedModelPredictsOtherDays(t *testing.T) {
 	logs := simulatedSite(t, "--days", "5", "--failures", "80")
 	m, dir, printed := trained(t, logs)
 	t.Run("it prints and stores its held-out figures", func(t *testing.T) { expectFigures(t, m, printed) })
-	if again, _, _ := trained(t, logs, "--jobs", "1"); again.ID != m.ID {
-		t.Errorf("one core trained %s, and all cores %s", again.ID, m.ID)
-	}
 	if m.Silent != "" || len(m.Chains) < 5 {
 		t.Fatalf("%d chains; silent: %s", len(m.Chains), m.Silent)
 	}
@@ -69,12 +66,11 @@ func TestATrainedModelPredictsOtherDaysAndIsRepeatable(t *testing.T) {
 	}
 }
 
-func TestAModelOfTooFewFailuresEnrichesButRaisesNoAlert(t *testing.T) {
-	logs := simulatedSite(t, "--days", "0.3", "--failures", "20")
-	m, dir, _ := trained(t, logs)
-	stdout, stderr := outputOf(t, "", "replay", logs, "--model", dir, "--only", "at-risk")
-	if !strings.Contains(m.Silent, "held-out") || !strings.Contains(stderr, m.Silent) {
-		t.Errorf("silent %q, and replay said %q", m.Silent, stderr)
+// expectEnrichesButRaisesNoAlert takes a model of too few failures.
+func expectEnrichesButRaisesNoAlert(t *testing.T, logs, dir string) {
+	stdout, stderr := outputOf(t, logs, "replay", "-", "--model", dir, "--only", "at-risk")
+	if !strings.Contains(stderr, "raises no alerts") || !strings.Contains(stderr, "held-out") {
+		t.Errorf("replay said %q", stderr)
 	}
 	if strings.Contains(stdout, `"kind":"alert"`) || !strings.Contains(stdout, `"lead_seconds"`) {
 		t.Error("want records at risk and no alert")

@@ -34,12 +34,14 @@ stop
 rm -rf "$2"
 `
 
-// A small heap, one collector thread and only the quick compiler make it start in seconds on two cores.
+// A small heap, one collector thread, only the quick compiler and no check of its bytecode make it start in seconds on two cores.
 const jvmOptions = `-Xms512m
 -Xmx512m
 -XX:+UseSerialGC
 -XX:TieredStopAtLevel=1
 -XX:-UsePerfData
+-XX:+UnlockDiagnosticVMOptions
+-XX:-BytecodeVerificationRemote
 -Djava.io.tmpdir=${OPENSEARCH_TMPDIR}
 -javaagent:agent/opensearch-agent.jar
 `
