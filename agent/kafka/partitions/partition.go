@@ -229,7 +229,7 @@ func (p *partition) process(batch *message.Batch) (out *pipeline.Output, pages [
 		record, label, event := &batch.Records[i], &batch.Labels[i], &out.Events[i]
 		if host, spoke := speakers[i]; spoke {
 			record.Host, event.Node = host, p.pipeline.Stranger(host)
-			if event.NID = label.NID; !label.Counted {
+			if event.NID, event.Key = label.NID, event.Node.Key; !label.Counted {
 				event.NID = event.Node.NID
 			}
 		}
