@@ -53,7 +53,7 @@ func (s *Service) eventOf(record *parser.Record, note *repeats.Note) pipeline.Ev
 	event := pipeline.Event{Label: note.Label, Prediction: model.Prediction{Risk: note.Risk}}
 	if record.Host != "" {
 		event.Node = describe(record.Host)
-		event.NID = event.Node.NID
+		event.NID, event.Key = event.Node.NID, event.Node.Key
 	}
 	if !note.Rated && record.Phrase != nil {
 		event.Label = record.Phrase.Rule.Label
