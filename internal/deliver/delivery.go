@@ -174,6 +174,9 @@ func (d *Delivery) Receipt() (delivered func() bool) {
 // The bytes are valid during the call.
 func (d *Delivery) Recover(each func(state []byte) error) error { return d.spool.Recover(each) }
 
+// RecentAlerts returns the ids of the alerts that were stored since the last checkpoint.
+func (d *Delivery) RecentAlerts() (map[document.ID]bool, error) { return d.spool.RecentAlerts() }
+
 // CheckpointDue should be asked after every Append: the spool keeps every commit since the last checkpoint.
 func (d *Delivery) CheckpointDue() bool { return d.spool.CheckpointDue() }
 

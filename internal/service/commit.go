@@ -137,6 +137,7 @@ func (s *Service) finishCommit() error {
 
 // appendWith stores the alerts and notices in hand, with the rest of a commit.
 func (s *Service) appendWith(events *document.Packed, state []byte) error {
+	s.alerts.Drop(s.alertsBefore)
 	err := s.delivery.Append(deliver.Commit{Events: events, Alerts: &s.alerts, Notices: s.notices, State: state})
 	if err == nil {
 		s.alerts.Reset()

@@ -143,6 +143,27 @@ func TestAFullSpoolPagesOnceAcrossACrash(t *testing.T) {
 	}
 }
 
+func TestAnAlertThatWasStoredWithoutItsChunkIsNotStoredAgainAfterACrash(t *testing.T) {
+	s := newSite(t).open()
+	chunk := packed(1, live("c0-0c0s1n0", omenText)...)
+	s.watch(func([]parser.Record) { // the room goes once the chunk has been let in
+		full := *s.setting
+		full.Delivery.MinFree = 1 << 20 * disk.GiB
+		must(t, s.delivery.Close(t.Context()))
+		var err error
+		s.delivery, err = s.openDelivery(&full, s.enricher)
+		must(t, err)
+		s.delivery.Start()
+	})
+	s.changing.Lock()
+	err := s.IngestChunk("cray", chunk, "")
+	s.changing.Unlock()
+	s.refused(err)
+	s.crash()
+	s.ingest(chunk)
+	s.expectDocuments(2)
+}
+
 func TestStoredLinesInARefusedChunkAreNotFedAgain(t *testing.T) {
 	s, file := newSite(t).open(), numbered("line", 100)
 	s.ingest(located(1, "console", file, 0, 60))

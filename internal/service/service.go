@@ -67,8 +67,10 @@ type Service struct {
 	pending bool
 
 	// These go with the next commit of any kind.
-	alerts  document.Batch
-	notices []notify.Notice
+	alerts document.Batch
+	// A disk that refuses a chunk may still take its alerts. After a kill, the chunk comes again and raises them anew.
+	alertsBefore map[document.ID]bool
+	notices      []notify.Notice
 
 	unsaved        bool // refused lines have changed the state since the last checkpoint
 	stateOwed      bool // some changes are in no commit, so only a checkpoint can store them

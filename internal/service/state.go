@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -20,7 +21,9 @@ func (s *Service) recoverState() *repeats.Memory {
 		}
 		return nil
 	})
-	for _, err := range []error{err, damage, panicOf(s.enricher.pipeline.Rejoin)} {
+	var alertsErr error
+	s.alertsBefore, alertsErr = s.delivery.RecentAlerts()
+	for _, err := range []error{cmp.Or(err, alertsErr), damage, panicOf(s.enricher.pipeline.Rejoin)} {
 		if err != nil {
 			s.stats.StateErrors++
 			s.log.Error("cannot use part of the stored state, so some node history and open alerts are forgotten; logs still flow",

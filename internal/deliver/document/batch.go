@@ -32,6 +32,17 @@ func (b *Batch) Add(id ID, at stamp.Time, line []byte) {
 	b.Entries = append(b.Entries, Entry{ID: id, Time: at, End: len(b.JSON)})
 }
 
+// Drop removes the documents that have these ids.
+func (b *Batch) Drop(ids map[ID]bool) {
+	all := *b
+	b.Reset()
+	for entry, line := range all.All() {
+		if !ids[entry.ID] {
+			b.Add(entry.ID, entry.Time, line)
+		}
+	}
+}
+
 // All yields each document with its line, newline included.
 func (b *Batch) All() iter.Seq2[Entry, []byte] {
 	return func(yield func(Entry, []byte) bool) {

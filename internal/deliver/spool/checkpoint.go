@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"forewarn/internal/base/disk"
+	"forewarn/internal/deliver/document"
 )
 
 // A checkpoint is due when the spool has grown by this many times its size, which keeps its part of the work small.
@@ -60,6 +61,24 @@ func (s *Spool) Recover(each func(state []byte) error) error {
 		}
 		if state, _, err = reader.nextSection(); state == nil {
 			return err
+		}
+	}
+}
+
+// RecentAlerts returns the ids of the alerts that were stored since the last checkpoint.
+func (s *Spool) RecentAlerts() (map[document.ID]bool, error) {
+	s.mu.Lock()
+	reader := s.NewReader(Alerts, s.checkpoint)
+	s.mu.Unlock()
+	defer reader.Close()
+	ids := map[document.ID]bool{}
+	for {
+		batch, err := reader.Next(1)
+		if err != nil || len(batch.Entries) == 0 {
+			return ids, err
+		}
+		for _, entry := range batch.Entries {
+			ids[entry.ID] = true
 		}
 	}
 }
