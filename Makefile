@@ -30,9 +30,10 @@ WITH_TENSORFLOW     := -tags tensorflow -ldflags '-r $(TENSORFLOW)/lib'
 PGO   ?= packaging/cpu.pgo
 BUILD  = go build -pgo=$(PGO)
 
-# The plugin needs position-independent code. With the same for everything else, the checks compile each package once,
+# The plugin needs position-independent code. With the same for everything else, the tests compile each package once,
 # and once more for the race detector, which cannot have it. Without their paths, checkouts share what is compiled.
-test lint: export GOFLAGS := $(shell go env GOFLAGS) -buildmode=pie -trimpath
+# The linter must not share it, because it opens the files that cgo's output names.
+test: export GOFLAGS := $(shell go env GOFLAGS) -buildmode=pie -trimpath
 RACING := -race -buildmode=exe
 
 EDGE := bin/forewarn bin/out_forewarn.so
