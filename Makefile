@@ -81,9 +81,6 @@ demo-live: bin/forewarn
 # These run under the race detector. So do the binaries that ./test/faults drives.
 RACED = $(shell go list ./internal/service ./internal/deliver ./agent/... ./internal/respond/... ./internal/deliver/spool ./internal/ingest/forward ./internal/ingest/bounded)
 
-# The slowest packages come first, here and above, so that none of them runs alone at the end.
-UNRACED = $(filter-out $(RACED),$(shell go list $(WITH_TENSORFLOW) ./cmd/... ./test/faults ./plugin ./model/learn ./...))
-
 # "make lint" vets. Many tests wait for a server, so one more package runs than there are cores.
 TEST = go test -vet=off -p $(shell expr $$(nproc) + 1) -timeout 20m
 
@@ -91,7 +88,7 @@ TEST = go test -vet=off -p $(shell expr $$(nproc) + 1) -timeout 20m
 test: export TZ := UTC
 test: export PGO := off
 test: $(INSTALL_TENSORFLOW) .deps/opensearch/.installed $(INSTALL_DEBIAN)
-	$(TEST) $(WITH_TENSORFLOW) $(UNRACED)
+	$(TEST) $(WITH_TENSORFLOW) $(filter-out $(RACED),$(shell go list $(WITH_TENSORFLOW) ./...))
 	$(TEST) $(WITH_TENSORFLOW) $(RACING) $(RACED)
 
 # A million lines through 50 faults, three times. It needs FLUENT_BIT; SEED chooses other faults.

@@ -58,6 +58,12 @@ func deliverLogs(t *testing.T, url string) []record {
 	s.Start()
 	must(t, s.IngestLines("console", "", strings.Split(logs.String(), "\n")))
 	failLate(t, s, path)
+	// A stop gives up on a store that is slow to answer.
+	written := len(readRecords(t, path))
+	testenv.Eventually(t, "the index to catch up", func() bool {
+		time.Sleep(time.Second) // each count has the store refresh
+		return testenv.Count(t, elasticsearch.DefaultIndex, "*") >= written
+	})
 	must(t, s.Close(context.Background()))
 	return readRecords(t, path)
 }

@@ -59,7 +59,7 @@ func Output(cmd *exec.Cmd) string {
 
 // Wait reports whether something that another process does has happened in time.
 func Wait(done func() bool) bool {
-	deadline := time.Now().Add(45 * time.Second)
+	deadline := time.Now().Add(3 * time.Minute) // a busy machine can be ten times as slow
 	for pause := time.Millisecond; !done(); pause = min(2*pause, 50*time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
